@@ -1,0 +1,94 @@
+"""One invocation of an operator: all that an implementation is told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sliceoracle.dtypes import Array, Shape, dtype_name
+from sliceoracle.ops.base import Invalid, Params, Window, bounded
+
+
+@dataclass(frozen=True)
+class Quantization:
+    scale: float
+    zero_point: int
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """What an adapter's `run` receives. It never holds the expected values or the class."""
+
+    input: Array
+    params: Any  # a `Params`, typed loosely so that adapters can read its operator's fields
+    index_mode: str = "constant"
+    index_dtype: str = "int32"
+    quantization: Quantization | None = None
+
+    @property
+    def op(self) -> str:
+        return str(self.params.OP)
+
+    @property
+    def dtype(self) -> str:
+        """The input's dtype, named as in case files."""
+        return dtype_name(self.input.dtype)
+
+    @cached_property
+    def output_shapes(self) -> list[Shape]:
+        """The right shapes or, for illegal parameters, those that they naively ask for, bounded and not empty."""
+        if windows := legal_windows(self.params, self.input.shape, self.index_dtype):
+            return [window.shape for window in windows]
+        return [bounded(shape, self.input.shape) for shape in self.params.naive_shapes(self.input.shape)]
+
+    def tflite(self) -> bytes:
+        """The one-operator model. Its outputs are declared with `output_shapes`."""
+        from sliceoracle.model import write_model
+
+        return write_model(self)
+
+    def model_inputs(self) -> list[Array]:
+        """What to feed the model, in order: the input, then any run-time index operands."""
+        if self.index_mode == "constant":
+            return [self.input]
+        return [self.input, *(array for name, array in operands(self).items() if name != "input")]
+
+
+def legal_windows(params: Params, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...] | None:
+    try:
+        return params.resolve(shape, index_dtype)
+    except Invalid:
+        return None
+
+
+def operands(call: Call) -> dict[str, Array]:
+    """The operator's input tensors, in the model's order."""
+    params: Params = call.params
+    return {
+        name: call.input
+        if name == "input"
+        else np.array(getattr(params, name), params.operand_dtype(name, call.index_dtype))
+        for name in params.OPERANDS
+    }
+
+
+def decoy(call: Call, *, reshape: bool = False) -> Call | None:
+    """Other legal run-time indices for the same model, which select other elements.
+
+    Invoking with them first exposes a kernel that reads its indices only once. The outputs keep their
+    shapes unless `reshape` is set, which needs a model that leaves them open.
+    """
+    shape = call.input.shape
+    if call.index_mode == "constant" or not (own := legal_windows(call.params, shape, call.index_dtype)):
+        return None
+    for params in call.params.decoys(shape):
+        windows = legal_windows(params, shape)
+        # Empty outputs trip runtimes of their own, and this case must not take the blame for that.
+        if not windows or windows == own or any(0 in window.shape for window in windows):
+            continue
+        if reshape or [window.shape for window in windows] == call.output_shapes:
+            return replace(call, params=params)
+    return None

@@ -1,0 +1,146 @@
+"""What every operator module provides, and the pieces that they share."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from sliceoracle.dtypes import Array, Shape
+
+Ints = tuple[int, ...]
+
+# What an illegal call may declare beyond its input's size: enough for "a little past the end".
+_NAIVE_SLACK = 1024
+
+
+class Invalid(Exception):
+    """The parameters break `rule`, one of their operator's `RULES`."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
+@dataclass(frozen=True)
+class Window:
+    """One output: the indices that it takes on each input axis, and the shape that they are given."""
+
+    axes: tuple[range, ...]
+    shape: Shape
+
+    def take(self, x: Array) -> Array:
+        if not all(self.axes):
+            return np.empty(self.shape, x.dtype)
+        index = [
+            slice(r[0], r[-1] + 1, r.step) if r.step > 0 else slice(r[0], r[-1] - 1 if r[-1] else None, r.step)
+            for r in self.axes
+        ]
+        return x[(*index, ...)].copy().reshape(self.shape)
+
+    def sources(self, input_shape: Shape) -> Array:
+        """The flat input index of every output element."""
+        flat = np.zeros((), np.int64)
+        for axis, length in zip(self.axes, input_shape, strict=True):
+            flat = flat[..., None] * length + np.arange(axis.start, axis.stop, axis.step, np.int64)
+        return flat.reshape(self.shape)
+
+
+@dataclass(frozen=True)
+class Surround:
+    """An axis that is added around a case's own, and the part of it that is kept."""
+
+    length: int
+    keep: range
+
+
+class Params(ABC):
+    """An operator's parameters, as a frozen dataclass whose fields are the keys of a case file."""
+
+    OP: ClassVar[str]
+    CODE: ClassVar[int]  # BuiltinOperator in the schema
+    OPTIONS: ClassVar[int]  # BuiltinOptions in the schema
+    OPERANDS: ClassVar[tuple[str, ...]]  # in the model's order: "input" and names of fields
+    RULES: ClassVar[dict[str, str]]
+    FEATURES: ClassVar[tuple[str, ...]]  # all that `features` may yield
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @abstractmethod
+    def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
+        """TensorFlow's semantics: one window per output. Raises Invalid."""
+
+    @abstractmethod
+    def naive_shapes(self, shape: Shape) -> list[Shape]:
+        """What illegal parameters ask for, read without any check."""
+
+    @abstractmethod
+    def options(self) -> tuple[int | bool, ...]:
+        """The fields of the flatbuffer options table, in the schema's order."""
+
+    @abstractmethod
+    def version(self, dtype: str, rank: int) -> int:
+        """The operator version that the converter would write."""
+
+    @abstractmethod
+    def notation(self) -> str:
+        """The call as NumPy would write it."""
+
+    @abstractmethod
+    def features(self, shape: Shape) -> Iterator[str]:
+        """The behaviours that the parameters use. Illegal parameters have them too."""
+
+    @abstractmethod
+    def decoys(self, shape: Shape) -> Iterator[Self]:
+        """Candidates for other run-time indices of the same model, best first. Some may be illegal."""
+
+    @abstractmethod
+    def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> Self:
+        """The same behaviour on a tensor that has more axes around `shape`."""
+
+    @abstractmethod
+    def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
+        """The same call in `tf.raw_ops`, on tensors named as in `OPERANDS`."""
+
+    def operand_dtype(self, name: str, index_dtype: str) -> str:
+        return index_dtype
+
+
+def bounded(wanted: Sequence[int], input_shape: Shape) -> Shape:
+    """A shape that can be allocated and is not empty, as near to `wanted` as that allows."""
+    room = 2 * math.prod(input_shape) + _NAIVE_SLACK
+    shape = []
+    for length in wanted:
+        shape.append(max(1, min(length, room)))
+        room //= shape[-1]
+    return tuple(shape)
+
+
+def window_features(shape: Shape, windows: Sequence[Window]) -> Iterator[str]:
+    """What legal parameters do, whichever operator they belong to."""
+    for window in windows:
+        if 0 in window.shape:
+            yield "empty-output"
+            continue
+        if not window.shape:
+            yield "scalar-output"
+        cut = [axis for axis, length in enumerate(shape) if window.axes[axis] != range(length)]
+        if not cut:
+            yield "whole-input"
+        if len(cut) > 1:
+            yield "cuts-several-axes"
+        if 0 in cut:
+            yield "cuts-first-axis"
+        if len(shape) - 1 in cut:
+            yield "cuts-last-axis"
+        if any(0 < axis < len(shape) - 1 for axis in cut):
+            yield "cuts-middle-axis"
+
+
+WINDOW_FEATURES = (
+    "empty-output", "scalar-output", "whole-input",
+    "cuts-several-axes", "cuts-first-axis", "cuts-middle-axis", "cuts-last-axis",
+)  # fmt: skip

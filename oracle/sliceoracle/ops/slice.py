@@ -1,0 +1,82 @@
+"""SLICE: a box given by its corner and its size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sliceoracle.dtypes import Shape
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window
+
+
+@dataclass(frozen=True)
+class Slice(Params):
+    begin: Ints
+    size: Ints
+
+    OP = "slice"
+    CODE = 65
+    OPTIONS = 48
+    OPERANDS = ("input", "begin", "size")
+    RULES: ClassVar = {
+        "index-count": "begin and size have one entry per axis",
+        "begin-range": "0 <= begin <= the axis length",
+        "negative-size": "size is -1 or at least 0",
+        "past-end": "begin + size <= the axis length",
+    }
+    FEATURES = ("size-minus-one", "nonzero-begin")
+
+    def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
+        if not len(self.begin) == len(self.size) == len(shape):
+            counts = f"begin has {len(self.begin)} entries and size has {len(self.size)}"
+            raise Invalid("index-count", f"{counts}, for {len(shape)} axes")
+        axes = []
+        for axis, (begin, size, length) in enumerate(zip(self.begin, self.size, shape, strict=True)):
+            if not 0 <= begin <= length:
+                raise Invalid("begin-range", f"begin {begin} is outside axis {axis} of length {length}")
+            if size < -1:
+                raise Invalid("negative-size", f"size {size} on axis {axis} is below -1")
+            if begin + size > length:
+                raise Invalid("past-end", f"begin {begin} + size {size} is past axis {axis} of length {length}")
+            axes.append(range(begin, length if size == -1 else begin + size))
+        return (Window(tuple(axes), tuple(map(len, axes))),)
+
+    def naive_shapes(self, shape: Shape) -> list[Shape]:
+        """`size`, with -1 as the rest of the axis. An axis without an entry is whole."""
+        given = [
+            n - begin if size == -1 else size for begin, size, n in zip(self.begin, self.size, shape, strict=False)
+        ]
+        return [(*given, *shape[len(given) :])]
+
+    def options(self) -> tuple[int | bool, ...]:
+        return ()
+
+    def version(self, dtype: str, rank: int) -> int:
+        newest = {"float16": 8, "int4": 7, "uint32": 6}.get(dtype)
+        return newest or (5 if rank > 4 else {"int16": 4, "string": 3, "int8": 2}.get(dtype, 1))
+
+    def notation(self) -> str:
+        entries = [f"{b}:{'' if s == -1 else b + s}" for b, s in zip(self.begin, self.size, strict=False)]
+        return f"x[{', '.join(entries) or '()'}]"
+
+    def features(self, shape: Shape) -> Iterator[str]:
+        if -1 in self.size:
+            yield "size-minus-one"
+        if any(self.begin):
+            yield "nonzero-begin"
+
+    def decoys(self, shape: Shape) -> Iterator[Slice]:
+        (window,) = self.resolve(shape)
+        moved = tuple(0 if axis.start else n - len(axis) for axis, n in zip(window.axes, shape, strict=True))
+        yield Slice(moved, window.shape)
+        yield Slice(tuple(n - 1 for n in shape), (1,) * len(shape))
+
+    def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> Slice:
+        return Slice(
+            (*(a.keep.start for a in before), *self.begin, *(a.keep.start for a in after)),
+            (*(len(a.keep) for a in before), *self.size, *(len(a.keep) for a in after)),
+        )
+
+    def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
+        return [raw_ops.Slice(**operands)]

@@ -1,0 +1,88 @@
+"""SPLIT_V: pieces of given sizes along one axis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from sliceoracle.dtypes import Shape
+from sliceoracle.ops import split
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window
+
+
+@dataclass(frozen=True)
+class SplitV(Params):
+    axis: int
+    size_splits: Ints
+
+    OP = "split_v"
+    CODE = 102
+    OPTIONS = 79
+    OPERANDS = ("input", "size_splits", "axis")
+    RULES: ClassVar = {
+        "axis-range": "-rank <= axis < rank",
+        "split-count": "size_splits has at least one entry",
+        "negative-size": "each size is -1 or at least 0",
+        "two-inferred": "at most one size is -1",
+        "size-sum": "the sizes add up to the axis length, or to no more than it if one is -1",
+    }
+    FEATURES = (*split.AXIS_FEATURES, "size-minus-one", "minus-one-not-last", "unequal-sizes")
+
+    def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
+        length = split.axis_length(shape, self.axis)
+        if not self.size_splits:
+            raise Invalid("split-count", "size_splits is empty")
+        if min(self.size_splits) < -1:
+            raise Invalid("negative-size", f"size {min(self.size_splits)} is below -1")
+        if self.size_splits.count(-1) > 1:
+            raise Invalid("two-inferred", "more than one size is -1")
+        sizes = self._sizes(length)
+        if sum(sizes) != length or min(sizes) < 0:
+            raise Invalid("size-sum", f"sizes {list(self.size_splits)} do not add up to the axis length {length}")
+        return split.pieces(shape, self.axis, sizes)
+
+    def _sizes(self, length: int) -> list[int]:
+        rest = length - sum(size for size in self.size_splits if size != -1)
+        return [rest if size == -1 else size for size in self.size_splits]
+
+    def naive_shapes(self, shape: Shape) -> list[Shape]:
+        """Each size on the axis, taken modulo the rank, with -1 as the rest. There is at least one output."""
+        if not shape or not self.size_splits:
+            return [shape] * max(1, len(self.size_splits))
+        return [split.with_length(shape, self.axis, size) for size in self._sizes(shape[self.axis % len(shape)])]
+
+    def options(self) -> tuple[int | bool, ...]:
+        return (len(self.size_splits),)
+
+    def version(self, dtype: str, rank: int) -> int:
+        return 3 if dtype.startswith("float8") else 2 if dtype == "int8" else 1
+
+    def operand_dtype(self, name: str, index_dtype: str) -> str:
+        return "int32" if name == "axis" else index_dtype
+
+    def notation(self) -> str:
+        # NumPy takes cut points, which cannot say -1 or a wrong sum.
+        return f"tf.split(x, {list(self.size_splits)}, axis={self.axis})"
+
+    def features(self, shape: Shape) -> Iterator[str]:
+        yield from split.axis_features(self.axis, len(self.size_splits))
+        if -1 in self.size_splits:
+            yield "size-minus-one"
+        if -1 in self.size_splits[:-1]:
+            yield "minus-one-not-last"
+        if len(set(self.size_splits) - {-1}) > 1:
+            yield "unequal-sizes"
+
+    def decoys(self, shape: Shape) -> Iterator[SplitV]:
+        sizes = self._sizes(shape[self.axis])
+        yield replace(self, size_splits=(*sizes[1:], sizes[0]))
+        for axis, length in enumerate(shape):
+            yield SplitV(axis, (length - len(sizes) + 1, *[1] * (len(sizes) - 1)))
+
+    def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> SplitV:
+        return replace(self, axis=split.embedded_axis(self.axis, shape, len(before), len(after)))
+
+    def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
+        x, sizes, axis = (operands[name] for name in self.OPERANDS)
+        return list(raw_ops.SplitV(value=x, size_splits=sizes, axis=axis, num_split=len(self.size_splits)))

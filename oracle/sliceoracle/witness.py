@@ -1,0 +1,76 @@
+"""The witnesses of a call, and the class that their answers give it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sliceoracle.call import Call, legal_windows, operands
+from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
+from sliceoracle.errors import Misbehaved, Refused
+from sliceoracle.interpreter import Engine, invoke_checked
+from sliceoracle.model import write_model
+
+Answer: TypeAlias = list[Array] | Literal["refuses", "undefined"]
+
+
+def ask_rules(call: Call) -> Answer:
+    windows = legal_windows(call.params, call.input.shape, call.index_dtype)
+    return [window.take(call.input) for window in windows] if windows else "refuses"
+
+
+def ask_interpreter(engine: Engine, call: Call) -> Answer:
+    """The reference kernels' answer. This can crash or hang the process, which also means "undefined"."""
+    # No declared shape, so that the shape is the kernel's own. Version 1, because TensorFlow registers its
+    # reference STRIDED_SLICE only up to version 4, although the same code handles all of them.
+    model = write_model(call, declare="none", version=1)
+    try:
+        outputs = invoke_checked(engine.open(model, "BUILTIN_REF"), call)
+    except Refused:
+        return "refuses"
+    except Misbehaved:
+        return "undefined"
+    if same(outputs, ask_rules(call)):
+        return outputs
+    # These operators only copy. A value that the input lacks was read from stray memory.
+    known = set(element_keys(call.input).tolist())
+    return outputs if all(known.issuperset(element_keys(y).tolist()) for y in outputs) else "undefined"
+
+
+def ask_tensorflow(call: Call) -> Answer:
+    import tensorflow as tf
+
+    try:
+        tensors = {name: tf.constant(a, tf.string if a.dtype == object else None) for name, a in operands(call).items()}
+        outputs = [tensor.numpy() for tensor in call.params.tensorflow(tf.raw_ops, tensors)]
+    except (tf.errors.OpError, ValueError, TypeError):
+        return "refuses"
+    return [strings([y]).reshape(()) if isinstance(y, bytes) else np.asarray(y) for y in outputs]
+
+
+def tensorflow_exception(call: Call) -> str | None:
+    """Why `tf.raw_ops` need not agree with the rules on this call. These are all the exceptions."""
+    if getattr(call.params, "offset", False):
+        return "TensorFlow has no `offset`; the rules follow the schema's definition"
+    if getattr(call.params, "size_splits", None) == (-1,):
+        return "TensorFlow refuses `size_splits: [-1]`, although its own rule allows it"
+    if DTYPES[call.dtype].bits == 4 or call.dtype.startswith("float8"):
+        return "TensorFlow lacks kernels for int4 and float8"
+    if call.input.ndim > 8:
+        return "TensorFlow's kernels stop at rank 8"
+    return None
+
+
+def same(a: Answer, b: Answer) -> bool:
+    if isinstance(a, str) or isinstance(b, str):
+        return isinstance(a, str) and isinstance(b, str) and a == b
+    return len(a) == len(b) and all(
+        x.shape == y.shape and x.dtype == y.dtype and to_bytes(x) == to_bytes(y) for x, y in zip(a, b, strict=True)
+    )
+
+
+def classify(rules: Answer, interpreter: Answer) -> Literal["valid", "invalid", "disputed"]:
+    if not same(rules, interpreter):
+        return "disputed"
+    return "invalid" if isinstance(rules, str) else "valid"
