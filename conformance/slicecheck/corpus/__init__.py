@@ -1,0 +1,1 @@
+"""Cases, their goldens, and ways to select them."""

@@ -1,0 +1,129 @@
+"""A case: one call, with a name."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from dataclasses import MISSING, dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from slicecheck.corpus import values
+from sliceoracle.call import Call, Quantization
+from sliceoracle.dtypes import Shape, from_bytes
+from sliceoracle.inputs import generate
+from sliceoracle.ops import OPS
+from sliceoracle.ops.base import WINDOW_FEATURES, Invalid, Params, window_features
+
+CLASSES = ("valid", "invalid", "disputed")
+
+# Delegates decline these types without quantization. A power of two survives a trip through float.
+DEFAULT_QUANTIZATION = {
+    "int8": Quantization(0.5, -3),
+    "uint8": Quantization(0.25, 131),
+    "int16": Quantization(0.125, 0),
+}
+
+LARGE = 32767  # elements: past this, a 16-bit counter overflows
+FEATURES = tuple(
+    dict.fromkeys(
+        (
+            *(feature for op in OPS.values() for feature in op.FEATURES),
+            *WINDOW_FEATURES,
+            *(
+                "runtime-indices",
+                "int64-indices",
+                "quantized",
+                "unquantized",
+                "explicit-values",
+                "empty-input",
+                "large",
+            ),
+            *(f"breaks-{rule}" for op in OPS.values() for rule in op.RULES),
+        )
+    )
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    shape: Shape
+    dtype: str
+    params: Params
+    index_mode: str = "constant"
+    index_dtype: str = "int32"
+    quantization: Quantization | None = None
+    values: bytes | None = None  # as `to_bytes` gives them; None for the generated input
+    expect: str = "valid"
+    why: str = ""
+    path: Path | None = None
+    line: int = 0
+
+    @property
+    def op(self) -> str:
+        return self.params.OP
+
+    @property
+    def name(self) -> str:
+        """The id without the file's path, as the goldens key it."""
+        return self.id.rpartition("/")[2]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for equal calls, whatever their names. It ties a golden to its case, and salts the input."""
+        quantization = self.quantization and (float(self.quantization.scale).hex(), self.quantization.zero_point)
+        call = (self.op, self.dtype, self.shape, self.param_keys(), self.index_mode, self.index_dtype, quantization)
+        given = b"" if self.values is None else b"=" + self.values
+        return hashlib.sha256(repr(call).encode() + given).hexdigest()[:12]
+
+    def call(self) -> Call:
+        if self.values is None:
+            data = generate(self.dtype, self.shape, self.fingerprint.encode())
+        else:
+            data = from_bytes(self.values, self.dtype, self.shape).copy()
+        return Call(data, self.params, self.index_mode, self.index_dtype, self.quantization)
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """What the case is, in the words of `FEATURES`. Profiles, baselines and causes select by these."""
+        found = set(self.params.features(self.shape))
+        try:
+            found.update(window_features(self.shape, self.params.resolve(self.shape, self.index_dtype)))
+        except Invalid as invalid:
+            found.add(f"breaks-{invalid.rule}")
+        traits = {
+            "runtime-indices": self.index_mode == "runtime",
+            "int64-indices": self.index_dtype == "int64",
+            "quantized": self.quantization is not None,
+            "unquantized": self.quantization is None and self.dtype in DEFAULT_QUANTIZATION,
+            "explicit-values": self.values is not None,
+            "empty-input": self.size == 0,
+            "large": self.size > LARGE,
+        }
+        return frozenset(found.union(name for name, present in traits.items() if present))
+
+    def param_keys(self) -> dict[str, Any]:
+        """The operator's parameters as a case file has them, without those at their default."""
+        pairs = ((f, getattr(self.params, f.name)) for f in fields(self.params))
+        return {
+            f.name: list(v) if isinstance(v, tuple) else v for f, v in pairs if f.default is MISSING or v != f.default
+        }
+
+    def keys(self, *, with_values: bool = True) -> dict[str, Any]:
+        """The call as an entry of a case file, without the keys that are at their default."""
+        entry = {"op": self.op, "dtype": self.dtype, "shape": list(self.shape), **self.param_keys()}
+        if self.index_mode != "constant":
+            entry["index_mode"] = self.index_mode
+        if self.index_dtype != "int32":
+            entry["index_dtype"] = self.index_dtype
+        if self.quantization != DEFAULT_QUANTIZATION.get(self.dtype):
+            entry["quantization"] = dict(vars(self.quantization)) if self.quantization else "none"
+        if with_values and self.values is not None:
+            entry["values"] = values.encode(from_bytes(self.values, self.dtype, self.shape))
+        return entry

@@ -1,0 +1,73 @@
+"""Cases and goldens as text for the terminal."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.goldens import Side, expected_arrays
+from slicecheck.corpus.selection import Entry
+from slicecheck.corpus.values import as_text
+from slicecheck.files import shown
+from sliceoracle.dtypes import Array
+from sliceoracle.ops.base import Invalid
+
+
+def describe(entry: Entry) -> str:
+    case, golden = entry
+    keys = {
+        key: value if isinstance(value, str) else json.dumps(value)
+        for key, value in case.keys(with_values=False).items()
+    }
+    if case.quantization:
+        keys["quantization"] = json.dumps(vars(case.quantization))
+    rows = {"class": golden.klass, "why": case.why, **keys, "numpy": case.params.notation()}
+    rows |= {
+        "features": ", ".join(sorted(case.features)),
+        "defined at": f"{shown(case.path)}:{case.line}" if case.path else "",
+    }
+    lines = [case.id, *(f"  {key:<17}{value}" for key, value in rows.items() if value)]
+    lines += ["", f"input {list(case.shape)}", _grid(case.call().input)]
+    sides = {"expected": golden.rules}
+    if golden.klass == "disputed":
+        sides = {"by the rules,": golden.rules, "by the interpreter,": golden.interpreter}
+    for title, side in sides.items():
+        if isinstance(side, str):
+            reason = _broken_rule(case) if side is golden.rules else ""
+            lines += ["", f"{title} {'a refusal' if side == 'refuses' else 'the answer is undefined'}{reason}"]
+        for i, array in enumerate(expected_arrays(case, side) or ()):
+            lines += ["", f"{title} output {i} {list(array.shape)}", _grid(array)]
+    return "\n".join(lines)
+
+
+def summarize(case: Case, side: Side) -> str:
+    """A side on one line."""
+    if isinstance(side, str):
+        return side
+    arrays, parts = expected_arrays(case, side), []
+    for i, output in enumerate(side[:4]):
+        items = as_text(arrays[i].ravel()[:25]) if arrays else []
+        content = " ".join(items[:24] + ["..."] * (len(items) > 24))
+        digest = f"(sha256 {output.digest[:12]})" * (output.data is None)
+        parts.append(" ".join(filter(None, (f"shape {list(output.shape)}:", content, digest))))
+    return "; ".join(parts) + f"; and {len(side) - 4} more outputs" * (len(side) > 4)
+
+
+def _broken_rule(case: Case) -> str:
+    try:
+        case.params.resolve(case.shape, case.index_dtype)
+    except Invalid as invalid:
+        return f": {invalid} (the rule: {case.params.RULES[invalid.rule]})"
+    return ""
+
+
+def _grid(array: Array) -> str:
+    flat = array.ravel()
+    # NumPy lays out and abridges the positions; only those that it shows are turned into text.
+    positions = np.arange(array.size).reshape(array.shape)
+    formatter: Any = {"int": lambda i: as_text(flat[i : i + 1])[0]}
+    return textwrap.indent(np.array2string(positions, 110, threshold=400, formatter=formatter), "  ")

@@ -1,0 +1,120 @@
+"""A selection of cases, loaded with their goldens."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.casefile import read_cases
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.goldens import Golden, golden_path, read_goldens
+from slicecheck.corpus.locate import CaseFile, find_case_files
+from slicecheck.corpus.profiles import Profile, load_profile
+from slicecheck.errors import InputError
+from slicecheck.files import quoted, shown
+
+
+class Entry(NamedTuple):
+    case: Case
+    golden: Golden
+
+
+@dataclass(frozen=True)
+class Corpus:
+    entries: list[Entry]
+    oracle: str  # the engines and versions that wrote the goldens
+
+
+@dataclass(frozen=True)
+class Selection:
+    cases: tuple[str, ...] = ("builtin",)
+    profile: str | None = None
+    filter: Filter = field(default_factory=Filter)
+    shard: tuple[int, int] | None = None  # (I, N), counted from 1
+
+    def to_json(self) -> dict[str, Any]:
+        extra = {"profile": self.profile, "shard": self.shard and list(self.shard)}
+        return {"cases": list(self.cases), **self.filter.to_keys(), **{k: v for k, v in extra.items() if v}}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> Selection:
+        shard = data.get("shard")
+        cases = tuple(data.get("cases") or ["builtin"])
+        return Selection(cases, data.get("profile"), Filter.from_keys(data), shard and (shard[0], shard[1]))
+
+    def load(self) -> Corpus:
+        """Raises InputError on a bad file, a missing or stale golden, or if nothing is selected."""
+        profile = load_profile(self.profile) if self.profile else Profile()
+        files = [file for file in find_case_files(self.cases) if self.filter.may_accept_family(file.family)]
+        entries, engines = [], set()
+        problems: list[str] = []
+        for file, cases in read_files(files, self.filter.accepts_id):
+            try:
+                if cases:
+                    engine, paired = _with_goldens(file, cases)
+                    engines.add(engine)
+                    entries += paired
+            except InputError as error:
+                problems += error.args
+        if problems:
+            raise InputError(*problems)
+        entries = [e for e in entries if all(rule.accepts(e.case, e.golden.klass) for rule in (self.filter, profile))]
+        if self.shard:
+            # Dealt in turn, in an order that owes nothing to the files', so shards are equal and alike.
+            ranked = sorted((entry.case.id for entry in entries), key=lambda id: (zlib.crc32(id.encode()), id))
+            mine = set(ranked[self.shard[0] - 1 :: self.shard[1]])
+            entries = [entry for entry in entries if entry.case.id in mine]
+        if not entries:
+            given = ", ".join(f"{key} {value}" for key, value in self.to_json().items())
+            hint = "; a pattern must match the whole id, so try *TEXT*" if self.filter.match else ""
+            raise InputError(f"the selection matches no case ({given}){hint}")
+        return Corpus(entries, ", ".join(sorted(engines)))
+
+
+def load_one(id: str, cases: tuple[str, ...]) -> Entry:
+    entries = Selection(cases, filter=Filter(match=(id,))).load().entries
+    if len(entries) > 1:
+        raise InputError(f"`{id}` matches {len(entries)} cases; name one, such as {entries[0].case.id}")
+    return entries[0]
+
+
+def read_files(files: Iterable[CaseFile], wanted: Callable[[str], object] = bool) -> list[tuple[CaseFile, list[Case]]]:
+    """Raises InputError with the problems of all the files."""
+    read = []
+    problems: list[str] = []
+    for file in files:
+        try:
+            read.append((file, read_cases(file.path, file.family, wanted)))
+        except InputError as error:
+            problems += error.args
+    if problems:
+        raise InputError(*problems)
+    return read
+
+
+def _with_goldens(file: CaseFile, cases: list[Case]) -> tuple[str, list[Entry]]:
+    path, fix = golden_path(file.path), f"run `slicecheck regenerate {quoted(file.path)}`"
+    if not path.exists():
+        raise InputError(f"{shown(file.path)}: the goldens are missing; {fix}")
+    try:
+        engine, stored = read_goldens(path)
+    except InputError as error:
+        raise InputError(f"{error}; to replace it, {fix}") from None
+    entries, bad = [], []
+    for case in cases:
+        try:
+            golden = Golden.from_json(stored[case.name], case) if case.name in stored else None
+        except ValueError:
+            bad.append((case, "damaged"))
+            continue
+        if golden and case.expect in ("any", golden.klass):
+            entries.append(Entry(case, golden))
+        else:
+            bad.append((case, "stale" if case.name in stored else "missing"))
+    if bad:
+        (case, state), more = bad[0], f" (and {len(bad) - 1} more)" if len(bad) > 1 else ""
+        raise InputError(f"{shown(file.path)}:{case.line}: the golden of {case.id} is {state}{more}; {fix}")
+    return engine, entries

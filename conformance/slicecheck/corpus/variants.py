@@ -1,0 +1,123 @@
+"""How one entry of a case file becomes many cases: `matrix`, `spread` and `embed`.
+
+Ids and goldens depend on the order and the choices made here, so they are part of the case format.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from slicecheck import limits
+from slicecheck.corpus.fields import clipped, read_mapping
+from slicecheck.corpus.keys import CALL_KEYS, read_name
+from slicecheck.corpus.yamltree import Node, Problem, Problems
+from slicecheck.errors import suggest
+from sliceoracle.call import Quantization
+from sliceoracle.dtypes import Shape
+from sliceoracle.ops.base import Params, Surround
+
+
+class Given(NamedTuple):
+    """A key's value, or None if it could not be read, and the line that gave it."""
+
+    value: Any
+    line: int
+
+
+Keys = dict[str, Given]
+Option = tuple[str, Keys]  # its part of the id, and the keys that it sets
+Axes = dict[str, list[Option]]
+
+
+def read_keys(node: Node, fields: Any, problems: Problems) -> Keys:
+    return {key: Given(value, node.line_of(key)) for key, value in read_mapping(node, fields, problems).items()}
+
+
+def read_axes(given: Given | None, problems: Problems) -> Axes:
+    """A `matrix` or `spread`: each entry is a key with a list of values, or any word with named sets of keys."""
+    if given is None:
+        return {}
+    node: Node = given.value
+    if not isinstance(node.value, dict):
+        problems.add(node.line, "write a mapping from keys to lists, such as {dtype: [int8, int16]}")
+        return {}
+    axes = {}
+    for key, child in node.value.items():
+        try:
+            axes[key] = _options(key, child, problems)
+        except Problem as problem:
+            problems.add(problem.line, f"`{clipped(key)}`: {problem}")
+    return axes
+
+
+def _options(key: str, node: Node, problems: Problems) -> list[Option]:
+    if isinstance(node.value, str) or not node.value:
+        raise Problem(node.line, "write a list of one or more values in brackets")
+    if isinstance(node.value, dict):
+        return [
+            (read_name(Node(label, node.line_of(label))), read_keys(child, CALL_KEYS, problems))
+            for label, child in node.value.items()
+        ]
+    if key not in CALL_KEYS:
+        raise Problem(node.line, f"unknown key; {suggest(key, CALL_KEYS)}")
+    if key in ("values", "why"):
+        raise Problem(node.line, f"these cannot be part of an id; name them, as in {{data: {{low: {{{key}: ...}}}}}}")
+    read = [(CALL_KEYS[key].read(child), child.line) for child in node.value]
+    return [(_label(key, value), {key: Given(value, line)}) for value, line in read]
+
+
+def _label(key: str, value: Any) -> str:
+    """From the value and not its spelling, so that FLOAT32 and float32, or 0x5 and 5, give one id."""
+    if key == "embed":
+        return f"r{value[0]}a{value[1]}"
+    if isinstance(value, Params):
+        return re.sub(", ", "_", value.notation()[2:-1]).replace("()", "none")
+    if isinstance(value, Quantization):
+        return f"{value.scale}_{value.zero_point}"
+    if isinstance(value, tuple):
+        return ("x" if key == "shape" else "_").join(map(str, value)) or ("scalar" if key == "shape" else "none")
+    return str(value).lower()
+
+
+def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Option]:
+    """Each variant's name and keys.
+
+    The rows are the matrix's combinations, repeated if a spread list is longer. Each spread list is dealt
+    out over the rows, in an order that depends on the case's name: every value is used, and different
+    cases pair different values.
+    """
+    combinations = math.prod(map(len, matrix.values()))
+    count = max([combinations, *map(len, spread.values())])
+    if count > limits.MATRIX_CASES:
+        raise Problem(line, f"the matrix makes {count:,} cases, past the limit of {limits.MATRIX_CASES:,}")
+    hands = [_deal(options, f"{name}/{key}") for key, options in spread.items()]
+    for row in itertools.islice(itertools.cycle(itertools.product(*matrix.values())), count):
+        chosen = [*row, *map(next, hands)]
+        label = "-".join(label for label, _ in chosen)
+        yield f"{name}[{label}]" if chosen else name, {key: v for _, keys in chosen for key, v in keys.items()}
+
+
+def _deal(options: list[Option], seed: str) -> Iterator[Option]:
+    for turn in itertools.count():
+        yield from sorted(options, key=lambda o: hashlib.sha256(f"{seed}/{turn}/{o[0]}".encode()).digest())
+
+
+def embed(shape: Shape, params: Params, rank: int, axis: int, cropped: bool) -> tuple[Shape, Params]:
+    """Adds axes around the case's own. They get the shortest lengths that no other axis has.
+
+    A cropped axis loses its first index, or its last, in turn; it is one longer, so two or more remain.
+    """
+    free = (length for length in itertools.count(2 + cropped) if length not in shape)
+    lengths = list(itertools.islice(free, rank - len(shape)))
+    turn = axis % max(1, len(lengths))  # so that the shortest axis is not always the outermost
+    added = [
+        Surround(n, (range(1, n), range(n - 1))[i % 2] if cropped else range(n))
+        for i, n in enumerate(lengths[turn:] + lengths[:turn])
+    ]
+    before, after = added[:axis], added[axis:]
+    return (*(a.length for a in before), *shape, *(a.length for a in after)), params.embed(shape, before, after)
