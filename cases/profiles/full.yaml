@@ -1,0 +1,1 @@
+why: Every case. As with any profile, a skip fails the run.

@@ -1,0 +1,24 @@
+"""The bundled adapters. Each is imported only by the worker that runs it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Bundled:
+    target: str  # module:name, under this package
+    summary: str
+    how: str = ""  # how to get what it needs
+    needs_options: bool = False  # it is a way in for the user's own implementation
+
+
+def _extra(name: str, note: str = "") -> str:
+    return f"""`pip install ".[{name}]"` in a clone of slicecheck{note}"""
+
+
+BUNDLED = {
+    "reference": Bundled("reference:run", "plain index loops that read as the specification"),
+    "litert": Bundled("litert:LiteRT", "LiteRT's optimised CPU kernels", "`pip install ai-edge-litert`"),
+    "tensorflow": Bundled("litert:TensorFlow", "tf.lite.Interpreter's optimised CPU kernels", _extra("tensorflow")),
+    "tflm": Bundled("tflm:Micro", "TensorFlow Lite Micro", _extra("tflm", " (Linux x86-64 only)")),
+    "onert": Bundled("onert:Onert", "Samsung ONE's runtime", _extra("onert", " (Linux, Python up to 3.12)")),
+}

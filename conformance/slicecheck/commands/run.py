@@ -1,0 +1,22 @@
+import click
+
+from slicecheck.commands import _options
+from slicecheck.corpus.selection import Selection
+from slicecheck.gating.gate import Gate
+from slicecheck.running.runner import Setup
+from slicecheck.running.session import run_selection
+
+
+@click.command()
+@_options.selection
+@_options.setup
+@_options.gate
+def command(selection: Selection, setup: Setup, gate: Gate) -> int:
+    """Judge an implementation, and write a report.
+
+    ADAPTER is a name from `slicecheck adapters`, file.py:name, package.module:name, or a shared library.
+    """
+    gate.check(setup.adapter)
+    summary, status = gate.finish(run_selection(selection, setup))
+    click.echo(summary)
+    return status

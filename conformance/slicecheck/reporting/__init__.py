@@ -1,0 +1,1 @@
+"""Views of a run. Each reads the stored results and nothing else."""

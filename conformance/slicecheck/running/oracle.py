@@ -1,0 +1,86 @@
+"""Asks the witnesses about cases, in workers, so that the interpreter's crash is one case's result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, Self
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.goldens import Golden
+from slicecheck.errors import DeviceLost, InputError
+from slicecheck.running.pool import Job, Pool
+from slicecheck.running.process import Answer
+from sliceoracle import witness
+from sliceoracle.call import legal_windows
+from sliceoracle.errors import Unsupported
+from sliceoracle.interpreter import Engine
+
+# The interpreter takes well under a second on the largest tensor that a case may have, or it hangs.
+_TIMEOUT = 10.0
+
+
+class Testimony(NamedTuple):
+    golden: Golden
+    objection: str = ""  # why the golden cannot be trusted, if it cannot
+
+
+class Oracle:
+    def __init__(self, engine: str = "litert", jobs: int | None = None) -> None:
+        self._pool: Pool[Testimony] = Pool(partial(_Witnesses, engine), jobs, _TIMEOUT)
+        self.engine: str = self._pool.info["engine"]  # with its version
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close()
+
+    def ask(self, cases: Sequence[Case]) -> Iterator[Testimony]:
+        """In the order of the cases."""
+        jobs = [Job(case, _harmless(case), partial(_assess, case)) for case in cases]
+        futures = {i: self._pool.submit(jobs[i]) for i in sorted(range(len(jobs)), key=lambda i: not jobs[i].legal)}
+        try:
+            yield from (futures.pop(i).result().result for i in range(len(jobs)))
+        except DeviceLost as error:
+            raise InputError(f"the oracle stopped: {error}") from None
+
+
+def _harmless(case: Case) -> bool:
+    """Whether the interpreter can be trusted not to damage its process."""
+    if case.expect == "any" and case.features & {"offset", "empty-ellipsis", "stray-mask-bits"}:
+        return False
+    return case.expect in ("valid", "any") and legal_windows(case.params, case.shape, case.index_dtype) is not None
+
+
+def _assess(case: Case, answer: Answer) -> tuple[Testimony, bool]:
+    if answer.death:
+        return Testimony(Golden.of(case, "disputed", witness.ask_rules(case.call()), "undefined")), True
+    testimony: Testimony = answer.value
+    surprising = testimony.golden.klass == "disputed" and case.expect != "disputed" and _harmless(case)
+    return testimony, surprising or case.expect not in ("any", testimony.golden.klass)
+
+
+class _Witnesses:
+    def __init__(self, engine: str) -> None:
+        try:
+            self._engine = Engine.load(engine)
+        except ImportError as error:
+            package = "ai-edge-litert" if engine == "litert" else engine
+            raise InputError(f"the engine `{engine}` cannot load ({error}); install {package}") from None
+        self.info = {"engine": f"{engine} {self._engine.version}"}
+
+    def __call__(self, case: Case) -> Testimony:
+        call = case.call()
+        rules, objection = witness.ask_rules(call), ""
+        try:
+            interpreter = witness.ask_interpreter(self._engine, call)
+        except Unsupported as error:
+            interpreter, objection = "undefined", str(error)
+        held = self._engine.name == "tensorflow" and not witness.tensorflow_exception(call)
+        if held and not witness.same(rules, witness.ask_tensorflow(call)):
+            objection = "tf.raw_ops disagrees with the rules"
+        return Testimony(Golden.of(case, witness.classify(rules, interpreter), rules, interpreter), objection)
+
+    def close(self) -> None:
+        pass

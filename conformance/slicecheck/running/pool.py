@@ -1,0 +1,163 @@
+"""The one worker pool, for adapters and the oracle alike. It keeps one case from taking another's blame.
+
+Real kernels corrupt the heap on illegal input, and a fresh process for every case is too slow. So:
+
+- a legal request never goes to a worker that has seen an illegal one;
+- after a failure or an illegal request, the worker repeats a request that it once passed, and is replaced if
+  it no longer does;
+- a failure on a used worker is tried again on a fresh one: always if the worker died or failed that check,
+  otherwise within a budget.
+"""
+
+from __future__ import annotations
+
+import os
+import queue
+import threading
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from slicecheck.errors import DeviceLost, InputError
+from slicecheck.running.process import Answer, Supervisor, Worker
+from slicecheck.running.worker import Handler
+
+T = TypeVar("T")
+
+CONFIRMATIONS = 16  # failures that a fresh worker may repeat, for legal and for illegal requests each
+# An implementation that fails this often only after other legal calls carries state: from then on that stands.
+ACQUITTALS = 100
+
+
+class Job(NamedTuple, Generic[T]):
+    request: object
+    legal: bool
+    assess: Callable[[Answer], tuple[T, bool]]  # the result, and whether it is a failure
+
+
+class Done(NamedTuple, Generic[T]):
+    result: T
+    alone: bool  # it came from a worker that had run nothing else
+    overturned: T | None = None  # the failure that a fresh worker did not repeat
+
+
+@dataclass
+class _Slot:
+    worker: Worker | None = None
+    used: bool = False
+    tainted: bool = False
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool(Generic[T]):
+    """Submit legal jobs first: every return to them from illegal ones costs a new process.
+
+    A job's future raises DeviceLost once `assess` has, or once a worker could not be started again.
+    """
+
+    def __init__(self, factory: Callable[[], Handler], jobs: int | None, timeout: float) -> None:
+        """Starts the first worker. Raises InputError if its handler cannot be built."""
+        self._supervisor, self._timeout = Supervisor(factory), timeout
+        try:
+            first = self._supervisor.start()
+        except BaseException:
+            self._supervisor.interrupt()
+            self._supervisor.close()
+            raise
+        self.info = first.info
+        size = min(jobs or cores(), self.info.get("max_workers") or 1 << 30)
+        # Last in, first out: a slot gets a process only when all that have one are busy.
+        self._slots: queue.LifoQueue[_Slot] = queue.LifoQueue()
+        for slot in (*(_Slot() for _ in range(size - 1)), _Slot(first)):
+            self._slots.put(slot)
+        self._executor = ThreadPoolExecutor(size)
+        self._canary: Job[T] | None = None
+        self._lost: str | None = None
+        self._spent: Counter[object] = Counter()
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drops the jobs that are not done, and ends every worker."""
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._supervisor.interrupt()
+        self._executor.shutdown()
+        self._supervisor.close()
+
+    def submit(self, job: Job[T]) -> Future[Done[T]]:
+        return self._executor.submit(self.run, job)
+
+    def run(self, job: Job[T]) -> Done[T]:
+        """Runs the job in the calling thread, once a worker is free."""
+        slot = self._slots.get()
+        try:
+            if self._lost is not None:
+                raise DeviceLost(self._lost)
+            return self._run(slot, job)
+        except DeviceLost as lost:
+            self._lost = str(lost)
+            raise
+        finally:
+            self._slots.put(slot)
+
+    def _run(self, slot: _Slot, job: Job[T]) -> Done[T]:
+        if job.legal and slot.tainted:
+            self._retire(slot)
+        alone = not slot.used
+        result, failed = self._attempt(slot, job)
+        if job.legal and not failed:
+            self._canary = self._canary or job
+            return Done(result, alone)
+        forgiving = not job.legal or self._spent["acquittals"] < ACQUITTALS
+        sick = slot.worker is None or (forgiving and not self._healthy(slot))
+        if not failed or alone or not (sick or (forgiving and self._spend(job.legal))):
+            return Done(result, alone)
+        self._retire(slot)
+        again, failed = self._attempt(slot, job)
+        if slot.worker and (failed or not job.legal):
+            self._healthy(slot)
+        if failed:
+            return Done(again, True)
+        with self._lock:
+            self._spent[job.legal] -= not sick  # only failures that stand use up the budget
+            self._spent["acquittals"] += job.legal
+        return Done(again, True, result)
+
+    def _attempt(self, slot: _Slot, job: Job[T]) -> tuple[T, bool]:
+        if slot.worker is None:
+            try:
+                slot.worker = self._supervisor.start()
+            except (InputError, OSError) as error:
+                raise DeviceLost(f"a new worker could not be started: {error}") from None
+        slot.used, slot.tainted = True, slot.tainted or not job.legal
+        answer = slot.worker.ask(job.request, self._timeout)
+        if answer.death:
+            self._retire(slot)
+        return job.assess(answer)
+
+    def _healthy(self, slot: _Slot) -> bool:
+        if self._canary and self._attempt(slot, self._canary)[1]:
+            self._retire(slot)
+        return slot.worker is not None
+
+    def _spend(self, legal: bool) -> bool:
+        with self._lock:
+            allowed = self._spent[legal] < CONFIRMATIONS
+            self._spent[legal] += allowed
+            return allowed
+
+    @staticmethod
+    def _retire(slot: _Slot) -> None:
+        if slot.worker:
+            slot.worker.close()
+        slot.worker, slot.used, slot.tainted = None, False, False

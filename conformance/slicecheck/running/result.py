@@ -1,0 +1,84 @@
+"""The result of one case. It stands alone: views never go back to the case files."""
+
+from __future__ import annotations
+
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any
+
+from slicecheck.corpus.selection import Entry
+from slicecheck.running.judge import FAILURES, judge
+from slicecheck.running.reply import Reply
+from sliceoracle.dtypes import Shape
+
+_MESSAGE_LENGTH = 1000
+
+
+@dataclass(slots=True)
+class Result:
+    id: str
+    klass: str
+    outcome: str
+    op: str
+    dtype: str
+    shape: Shape
+    params: dict[str, Any] = field(default_factory=dict)  # the case's other keys, but for `values`
+    notation: str = ""
+    features: tuple[str, ...] = ()
+    side: str = ""
+    reason: str = ""
+    message: str = ""
+    log: str = ""
+    shapes_checked: bool = True
+    why: str = ""
+    detail: dict[str, Any] = field(default_factory=dict)  # of a failure: its explanation and an excerpt
+    confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
+    unstable: str = ""  # how it failed after other cases, if a fresh worker did not repeat that
+    baseline: str = ""  # `known`, `changed` or `fixed`, if an entry of the baseline covers the case
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for name, key, default in _FIELDS if (value := getattr(self, name)) != default}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> Result:
+        given = {name: data[key] for name, key, _ in _FIELDS if key in data}
+        given["shape"], given["features"] = tuple(data["shape"]), tuple(data.get("features", ()))
+        return Result(**given)
+
+
+_FIELDS = [
+    (
+        f.name,
+        "class" if f.name == "klass" else f.name,
+        f.default if f.default_factory is MISSING else f.default_factory(),
+    )
+    for f in fields(Result)
+]
+
+
+def result_of(entry: Entry, reply: Reply, *, like_interpreter: bool = False) -> Result:
+    """Judges a reply, wherever it came from."""
+    case, golden = entry
+    outcome, message, reason, side = judge(golden, reply, like_interpreter=like_interpreter)
+    params = case.keys(with_values=False)
+    del params["op"], params["dtype"], params["shape"]
+    return Result(
+        case.id,
+        golden.klass,
+        outcome,
+        case.op,
+        case.dtype,
+        case.shape,
+        params,
+        case.params.notation(),
+        tuple(sorted(case.features)),
+        side,
+        reason,
+        message[:_MESSAGE_LENGTH],
+        reply.log,
+        reply.shapes_checked,
+        why=case.why if outcome in FAILURES else "",
+    )

@@ -1,0 +1,92 @@
+"""Runs an adapter on cases. `slicecheck run` and pytest are two fronts on this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+from slicecheck.corpus.selection import Entry
+from slicecheck.errors import DeviceLost
+from slicecheck.running.host import AdapterHost
+from slicecheck.running.pool import Done, Job, Pool
+from slicecheck.running.process import Answer, Stopped
+from slicecheck.running.reply import Reply
+from slicecheck.running.result import Result, result_of
+
+TIMEOUT = 30.0
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Which adapter to run, and how."""
+
+    adapter: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    jobs: int | None = None
+    timeout: float = TIMEOUT
+    like_interpreter: bool = False
+
+
+class Runner:
+    def __init__(self, setup: Setup) -> None:
+        """Raises InputError if the adapter cannot load."""
+        self._setup = setup
+        factory = partial(AdapterHost, setup.adapter, dict(setup.options))
+        self._pool: Pool[Result] = Pool(factory, setup.jobs, setup.timeout)
+        self._futures: dict[str, Future[Done[Result]]] = {}
+        self.max_workers: int | None = self._pool.info["max_workers"]
+        self.adapter = {"name": setup.adapter, "version": self._pool.info["version"], "options": dict(setup.options)}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """After this, `result` gives `not_run` for each started case that was not finished."""
+        self._pool.close()
+
+    def start(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Starts the cases in the background. Returns them in the order in which they will run."""
+        ordered = sorted(entries, key=lambda entry: entry.golden.klass != "valid")
+        for entry in ordered:
+            self._futures[entry.case.id] = self._pool.submit(self._job(entry))
+        return ordered
+
+    def result(self, entry: Entry) -> Result:
+        """Waits for a case that was started, or else runs it now."""
+        future = self._futures.get(entry.case.id)
+        try:
+            result, alone, overturned = future.result() if future else self._pool.run(self._job(entry))
+        except (DeviceLost, Stopped, CancelledError) as error:
+            return not_run(entry, str(error))
+        finally:
+            if future and future.done():
+                del self._futures[entry.case.id]
+        result.confirmed = alone and result.failed
+        if overturned:
+            result.unstable = f"{overturned.outcome}: {overturned.message}"
+        return result
+
+    def run(self, entries: Iterable[Entry]) -> Iterator[Result]:
+        """The results, those of valid cases first."""
+        return map(self.result, self.start(entries))
+
+    def _job(self, entry: Entry) -> Job[Result]:
+        return Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
+
+    def _assess(self, entry: Entry, answer: Answer) -> tuple[Result, bool]:
+        reply = Reply(answer.death, answer.message) if answer.death else answer.value
+        if reply.kind == "lost":
+            raise DeviceLost(reply.message)
+        reply = reply._replace(log=answer.log + reply.log) if answer.log else reply
+        result = result_of(entry, reply, like_interpreter=self._setup.like_interpreter)
+        return result, result.failed
+
+
+def not_run(entry: Entry, message: str = "") -> Result:
+    return result_of(entry, Reply("lost", message or "the run was interrupted"))

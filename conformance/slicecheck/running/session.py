@@ -1,0 +1,26 @@
+"""A whole run from the command line: from a selection and an adapter to results, also if it is interrupted."""
+
+from __future__ import annotations
+
+import signal
+
+from slicecheck.corpus.selection import Selection
+from slicecheck.progress import progress
+from slicecheck.running.result import Result
+from slicecheck.running.run import Run
+from slicecheck.running.runner import Runner, Setup
+
+
+def run_selection(selection: Selection, setup: Setup) -> Run:
+    corpus = selection.load()
+    results: dict[str, Result] = {}
+    with Runner(setup) as runner:
+        try:
+            for result in progress(runner.run(corpus.entries), len(corpus.entries), setup.adapter):
+                results[result.id] = result
+        except KeyboardInterrupt:
+            for number in (signal.SIGINT, signal.SIGTERM):  # a second one must not cost the results
+                signal.signal(number, signal.SIG_IGN)
+    ordered = [results.get(entry.case.id) or runner.result(entry) for entry in corpus.entries]
+    disputed = "interpreter" if setup.like_interpreter else "either"
+    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, disputed)

@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs `slicecheck ...` in a new process, in the test's own folder."""
+
+    def run(*args, env=None, cwd=tmp_path):
+        return subprocess.run(
+            [sys.executable, "-m", "slicecheck", *map(str, args)],
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes dedented text to a file in the test's own folder."""
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """A folder with a few dozen cases of every operator and class, and their goldens."""
+    from support import SMALL, make_corpus
+
+    return make_corpus(tmp_path_factory.mktemp("small"), SMALL)
