@@ -46,7 +46,7 @@ class Window:
         """The flat input index of every output element."""
         flat = np.zeros((), np.int64)
         for axis, length in zip(self.axes, input_shape, strict=True):
-            flat = flat[..., None] * length + np.arange(axis.start, axis.stop, axis.step, np.int64)
+            flat = flat[..., None] * length + np.arange(axis.start, axis.stop, axis.step, dtype=np.int64)
         return flat.reshape(self.shape)
 
 
