@@ -1,0 +1,1 @@
+../../conformance/slicecheck/scaffolds/c/kernel.c
