@@ -1,0 +1,1 @@
+"""Measures a set of cases by the faulty kernels that it catches."""

@@ -1,0 +1,37 @@
+"""Every fault, and an adapter that runs one."""
+
+from __future__ import annotations
+
+from slicecheck.errors import InputError, suggest
+from slicecheck.strength.fault import Fault
+from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, splits, values
+from slicecheck.strength.kernels import right
+from sliceoracle.call import Call
+from sliceoracle.dtypes import DTYPES, Array
+
+KINDS = {
+    module.__name__.rpartition(".")[2]: module.FAULTS
+    for module in (boxes, ranges, masks, splits, operands, loops, values, checks)
+}
+FAULTS: tuple[Fault, ...] = tuple(fault for faults in KINDS.values() for fault in faults)
+
+
+def find(name: str) -> Fault:
+    known = {fault.name: fault for fault in FAULTS}
+    if name not in known:
+        hint = suggest(name, known)
+        raise InputError(f"no fault is named `{name}`; {hint if '?' in hint else 'see `slicecheck strength --list`'}")
+    return known[name]
+
+
+class Faulty:
+    """A kernel with one fault, perhaps only for one dtype or one input rank."""
+
+    def __init__(self, fault: str, dtype: str | None = None, rank: int | None = None) -> None:
+        if dtype is not None and dtype not in DTYPES:
+            raise InputError(f"the dtype `{dtype}` is unknown; {suggest(dtype, DTYPES)}")
+        self._fault, self._dtype, self._rank = find(fault), dtype, rank
+
+    def run(self, call: Call) -> list[Array]:
+        faulty = self._dtype in (None, call.dtype) and self._rank in (None, call.input.ndim)
+        return self._fault.run(call) if faulty else right(call)

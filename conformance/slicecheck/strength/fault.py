@@ -1,0 +1,79 @@
+"""A fault: a kernel with one mistake, and a statement of where that mistake can show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sliceoracle.call import Call
+from sliceoracle.dtypes import DTYPES, Array
+
+Kernel = Callable[[Call], list[Array]]
+
+SLICE, STRIDED, SPLIT, SPLIT_V = ("slice",), ("strided_slice",), ("split",), ("split_v",)
+SLICES, SPLITS = SLICE + STRIDED, SPLIT + SPLIT_V
+ALL = SLICES + SPLITS
+
+# The types that the interpreter has a kernel for. On any other, an implementation may refuse.
+_SPLIT_DTYPES = ("float32", "int8", "int16", "int32", "int64", "uint8")
+OP_DTYPES = {
+    "slice": tuple(name for name in DTYPES if name != "complex128"),
+    "strided_slice": tuple(name for name in DTYPES if name not in ("complex128", "int4")),
+    "split": _SPLIT_DTYPES,
+    "split_v": _SPLIT_DTYPES,
+}
+# Kernels have a path for each of these ranks. Scalars and higher ranks have faults of their own.
+RANKS = (1, 2, 3, 4, 5)
+
+
+def from_rank(least: int) -> tuple[int, ...]:
+    return tuple(rank for rank in RANKS if rank >= least)
+
+
+def of_width(*sizes: int) -> tuple[str, ...]:
+    """The types whose elements take one of these numbers of bytes."""
+    return tuple(name for name, dtype in DTYPES.items() if dtype.bits / 8 in sizes)
+
+
+BYTE_SIZED = of_width(1, 2, 4, 8, 16)
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    why: str
+    ops: tuple[str, ...]
+    kernel: Kernel
+    ranks: Collection[int] = RANKS  # where the mistake can show at all
+    dtypes: Collection[str] = tuple(DTYPES)
+    # Which confined copies are tried. Each exception to "both" has its reason beside it.
+    by_dtype: bool = True
+    by_rank: bool = True
+
+    def run(self, call: Call) -> list[Array]:
+        """An adapter. It is right on other operators."""
+        from slicecheck.strength.kernels import right
+
+        return self.kernel(call) if call.op in self.ops and call.dtype in self.dtypes else right(call)
+
+    def variants(self, op: str) -> Iterator[Variant]:
+        """In one operator's kernel: unconfined, then confined to each dtype and to each rank."""
+        dtypes = [name for name in OP_DTYPES[op] if name in self.dtypes]
+        if dtypes:
+            yield Variant(self.name, op)
+            yield from (Variant(self.name, op, dtype=name) for name in dtypes if self.by_dtype and len(dtypes) > 1)
+            yield from (Variant(self.name, op, rank=n) for n in self.ranks if self.by_rank and len(self.ranks) > 1)
+
+
+class Variant(NamedTuple):
+    """One faulty kernel: a fault in one operator, perhaps only for one dtype or one input rank."""
+
+    fault: str
+    op: str
+    dtype: str | None = None
+    rank: int | None = None
+
+    @property
+    def confined(self) -> bool:
+        return self.dtype is not None or self.rank is not None

@@ -1,0 +1,1 @@
+"""The faults, one module per kind. Each module has a list `FAULTS`."""

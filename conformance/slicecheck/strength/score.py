@@ -1,0 +1,114 @@
+"""Finds the faulty kernels that no case catches."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.selection import Entry
+from slicecheck.running.host import answer
+from slicecheck.running.judge import FAILURES, judge
+from slicecheck.strength.fault import OP_DTYPES, Fault, Variant
+from sliceoracle.call import Call
+
+_KEPT_BYTES = 512 << 20  # of inputs, which are costly to generate again for each fault
+
+
+class Trial:
+    """A case that is tried on many faults."""
+
+    def __init__(self, entry: Entry, keep: bool) -> None:
+        self.case, self.golden = entry
+        self.rank = len(self.case.shape)
+        self._keep = keep
+        self._call: Call | None = None
+
+    def call(self) -> Call:
+        call = self._call or self.case.call()
+        call.input.flags.writeable = False
+        self._call = call if self._keep else None
+        return call
+
+    def catches(self, fault: Fault) -> bool:
+        """Whether `slicecheck run` would fail the faulty kernel on this case."""
+        reply = answer(fault.run, cast(Case, self))
+        if reply.kind == "error":  # a bug in the catalogue must not count as a catch
+            raise RuntimeError(f"the fault {fault.name} broke on {self.case.id}: {reply.message}\n{reply.log}")
+        return judge(self.golden, reply).outcome in FAILURES
+
+
+def trials(entries: Iterable[Entry]) -> dict[str, list[Trial]]:
+    """By operator. The first case with each set of features comes before the second of any, and small before large."""
+    seen: Counter[object] = Counter()
+    turns, room = [], _KEPT_BYTES
+    for entry in sorted(entries, key=lambda entry: entry.case.size):
+        kind = entry.case.op, entry.case.features
+        seen[kind] += 1
+        room -= 8 * entry.case.size
+        turns.append((seen[kind], Trial(entry, room > 0)))
+    found = defaultdict(list)
+    for _, trial in sorted(turns, key=lambda turn: turn[0]):
+        found[trial.case.op].append(trial)
+    return found
+
+
+@dataclass(frozen=True)
+class Score:
+    kernels: list[Variant]
+    survivors: list[Variant]
+
+
+def score(entries: Sequence[Entry], faults: Iterable[Fault], scope: Filter | None = None) -> Score:
+    """`scope` leaves out the kernels whose operator, dtype or rank was not asked for."""
+    by_op, kernels, survivors = trials(entries), [], []
+    for fault in faults:
+        for op in fault.ops:
+            variants = [v for v in fault.variants(op) if scope is None or _within(scope, fault, v)]
+            kernels += variants
+            survivors += _survivors(fault, variants, by_op[op])
+    return Score(kernels, survivors)
+
+
+def _within(scope: Filter, fault: Fault, variant: Variant) -> bool:
+    dtypes = [variant.dtype] if variant.dtype else [name for name in OP_DTYPES[variant.op] if name in fault.dtypes]
+    return (
+        (not scope.op or variant.op in scope.op)
+        and (not scope.dtype or any(name in scope.dtype for name in dtypes))
+        and (scope.max_rank is None or (variant.rank or min(fault.ranks)) <= scope.max_rank)
+    )
+
+
+def _survivors(fault: Fault, variants: list[Variant], candidates: list[Trial]) -> list[Variant]:
+    # A confined kernel is the fault on its own dtype or rank, and right elsewhere. So one catch settles three.
+    alive = {(variant.dtype, variant.rank): variant for variant in variants}
+    for trial in candidates:
+        keys = (None, None), (trial.case.dtype, None), (None, trial.rank)
+        if trial.case.dtype in fault.dtypes and any(key in alive for key in keys) and trial.catches(fault):
+            for key in keys:
+                alive.pop(key, None)
+            if not alive:
+                break
+    return list(alive.values())
+
+
+def summary(result: Score, faults: Sequence[Fault], cases: int) -> str:
+    """One line for each fault and operator with a survivor, then the totals."""
+    groups = defaultdict(list)
+    for variant in result.survivors:
+        groups[variant.fault, variant.op].append(variant)
+    whys, lines = {fault.name: fault.why for fault in faults}, []
+    for (name, op), variants in groups.items():
+        dtypes, ranks = [v.dtype for v in variants if v.dtype], [str(v.rank) for v in variants if v.rank is not None]
+        places = [" ".join(dtypes)] * bool(dtypes) + [f"rank {' '.join(ranks)}"] * bool(ranks)
+        where = f"only in {'; '.join(places)}" if variants[0].confined else f"everywhere. {whys[name]}"
+        lines.append(f"{name} ({op}) survives {where}")
+    for label, confined in (("unconfined", False), ("confined to a dtype or a rank", True)):
+        total, left = (sum(v.confined == confined for v in some) for some in (result.kernels, result.survivors))
+        lines.append(f"{label}: caught {total - left:,} of {total:,}")
+    count = len({variant.fault for variant in result.kernels})
+    verdict = f"{len(result.survivors):,} survive" if result.survivors else "none survives"
+    return "\n".join([*lines, f"{cases:,} cases, {count} faults, {len(result.kernels):,} faulty kernels: {verdict}"])
