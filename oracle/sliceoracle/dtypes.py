@@ -24,16 +24,22 @@ class DType:
     kind: Literal["float", "complex", "int", "uint", "bool", "string"]
     mantissa: int = 0  # stored fraction bits of a float
 
+    @property
+    def native(self) -> bool:
+        """Whether NumPy has it without ml_dtypes."""
+        return self.name not in ("bfloat16", "int4") and not self.name.startswith("float8")
+
     @functools.cached_property
     def numpy(self) -> np.dtype[Any]:
         """Strings are object arrays of `bytes`. A 4-bit element takes a whole byte."""
         if self.kind == "string":
             return np.dtype(object)
-        if hasattr(np, self.name) or self.kind == "bool":
+        if self.native:
             return np.dtype(self.name)
         import ml_dtypes  # takes up to a second, so only cases that need it pay
 
-        return np.dtype(getattr(ml_dtypes, self.name))
+        scalar: type[np.generic] = getattr(ml_dtypes, self.name)
+        return np.dtype(scalar)
 
     @property
     def limits(self) -> tuple[int, int]:

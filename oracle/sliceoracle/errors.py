@@ -4,6 +4,8 @@ from typing import Literal
 
 POISON = 0xA5  # the byte that outputs are filled with beforehand, where a harness can reach them
 
+Reason = Literal["unwritten", "out-of-bounds", "input-changed", "shape", "values"]
+
 
 class Refused(Exception):
     """The implementation rejected the call cleanly."""
@@ -14,8 +16,8 @@ class Unsupported(Exception):
 
 
 class Misbehaved(Exception):
-    """The code around a kernel saw it break the memory contract, whatever it returned."""
+    """The code around a kernel saw it go wrong in a way that its outputs alone do not show."""
 
-    def __init__(self, reason: Literal["unwritten", "out-of-bounds", "input-changed"], message: str) -> None:
+    def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
         self.reason = reason

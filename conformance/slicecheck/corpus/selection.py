@@ -26,6 +26,7 @@ class Entry(NamedTuple):
 class Corpus:
     entries: list[Entry]
     oracle: str  # the engines and versions that wrote the goldens
+    digest: str = ""  # of the selected cases before sharding, so that shards of different corpora do not merge
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Selection:
         if problems:
             raise InputError(*problems)
         entries = [e for e in entries if all(rule.accepts(e.case, e.golden.klass) for rule in (self.filter, profile))]
+        digest = f"{zlib.crc32(' '.join(e.case.id + e.golden.call for e in entries).encode()):08x}"
         if self.shard:
             # Dealt in turn, in an order that owes nothing to the files', so shards are equal and alike.
             ranked = sorted((entry.case.id for entry in entries), key=lambda id: (zlib.crc32(id.encode()), id))
@@ -71,7 +73,7 @@ class Selection:
             given = ", ".join(f"{key} {value}" for key, value in self.to_json().items())
             hint = "; a pattern must match the whole id, so try *TEXT*" if self.filter.match else ""
             raise InputError(f"the selection matches no case ({given}){hint}")
-        return Corpus(entries, ", ".join(sorted(engines)))
+        return Corpus(entries, ", ".join(sorted(engines)), digest)
 
 
 def load_one(id: str, cases: tuple[str, ...]) -> Entry:

@@ -30,7 +30,7 @@ def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Ju
         return Judgement(reply.kind, reply.message)
     if reply.kind == "refused":
         return Judgement("pass" if golden.klass == "invalid" else "refused", reply.message)
-    wanted = golden.interpreter if like_interpreter or isinstance(golden.rules, str) else golden.rules
+    wanted = demanded(golden, like_interpreter)
     if isinstance(wanted, str):
         # However the outputs look, the fault is that the call was not refused.
         changed = reply.reason in ("input-changed", "out-of-bounds")
@@ -38,6 +38,11 @@ def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Ju
     if reply.kind == "misbehaved":
         return Judgement("wrong", reply.message, reply.reason)
     return _difference(wanted, golden.dtype, reply) or Judgement("pass")
+
+
+def demanded(golden: Golden, like_interpreter: bool) -> Side:
+    """The side that a failing reply is compared with."""
+    return golden.interpreter if like_interpreter or isinstance(golden.rules, str) else golden.rules
 
 
 def _side_taken(golden: Golden, reply: Reply) -> str | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Golden
 from slicecheck.errors import DeviceLost, InputError
-from slicecheck.running.pool import Job, Pool
+from slicecheck.running.pool import Assessed, Job, Pool
 from slicecheck.running.process import Answer
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
@@ -53,12 +53,14 @@ def _harmless(case: Case) -> bool:
     return case.expect in ("valid", "any") and legal_windows(case.params, case.shape, case.index_dtype) is not None
 
 
-def _assess(case: Case, answer: Answer) -> tuple[Testimony, bool]:
+def _assess(case: Case, answer: Answer) -> Assessed[Testimony]:
     if answer.death:
-        return Testimony(Golden.of(case, "disputed", witness.ask_rules(case.call()), "undefined")), True
+        golden = Golden.of(case, "disputed", witness.ask_rules(case.call()), "undefined")
+        return Assessed(Testimony(golden), failed=True, surprising=True)
     testimony: Testimony = answer.value
     surprising = testimony.golden.klass == "disputed" and case.expect != "disputed" and _harmless(case)
-    return testimony, surprising or case.expect not in ("any", testimony.golden.klass)
+    surprising = surprising or case.expect not in ("any", testimony.golden.klass)
+    return Assessed(testimony, surprising, surprising)
 
 
 class _Witnesses:

@@ -31,16 +31,22 @@ CONFIRMATIONS = 16  # failures that a fresh worker may repeat, for legal and for
 ACQUITTALS = 100
 
 
+class Assessed(NamedTuple, Generic[T]):
+    result: T
+    failed: bool  # the worker may have been damaged
+    surprising: bool  # worth a fresh worker; a failure that a baseline knows is not
+
+
 class Job(NamedTuple, Generic[T]):
     request: object
     legal: bool
-    assess: Callable[[Answer], tuple[T, bool]]  # the result, and whether it is a failure
+    assess: Callable[[Answer], Assessed[T]]
 
 
 class Done(NamedTuple, Generic[T]):
     result: T
     alone: bool  # it came from a worker that had run nothing else
-    overturned: T | None = None  # the failure that a fresh worker did not repeat
+    overturned: T | None = None  # the surprise that a fresh worker did not repeat
 
 
 @dataclass
@@ -114,26 +120,26 @@ class Pool(Generic[T]):
         if job.legal and slot.tainted:
             self._retire(slot)
         alone = not slot.used
-        result, failed = self._attempt(slot, job)
-        if job.legal and not failed:
+        first = self._attempt(slot, job)
+        if job.legal and not first.failed and not first.surprising:
             self._canary = self._canary or job
-            return Done(result, alone)
+            return Done(first.result, alone)
         forgiving = not job.legal or self._spent["acquittals"] < ACQUITTALS
         sick = slot.worker is None or (forgiving and not self._healthy(slot))
-        if not failed or alone or not (sick or (forgiving and self._spend(job.legal))):
-            return Done(result, alone)
+        if alone or not first.surprising or not (sick or (forgiving and self._spend(job.legal))):
+            return Done(first.result, alone)
         self._retire(slot)
-        again, failed = self._attempt(slot, job)
-        if slot.worker and (failed or not job.legal):
+        second = self._attempt(slot, job)
+        if slot.worker and (second.failed or not job.legal):
             self._healthy(slot)
-        if failed:
-            return Done(again, True)
+        if second.surprising:
+            return Done(second.result, True)
         with self._lock:
-            self._spent[job.legal] -= not sick  # only failures that stand use up the budget
+            self._spent[job.legal] -= not sick  # only surprises that stand use up the budget
             self._spent["acquittals"] += job.legal
-        return Done(again, True, result)
+        return Done(second.result, True, first.result)
 
-    def _attempt(self, slot: _Slot, job: Job[T]) -> tuple[T, bool]:
+    def _attempt(self, slot: _Slot, job: Job[T]) -> Assessed[T]:
         if slot.worker is None:
             try:
                 slot.worker = self._supervisor.start()
@@ -146,7 +152,7 @@ class Pool(Generic[T]):
         return job.assess(answer)
 
     def _healthy(self, slot: _Slot) -> bool:
-        if self._canary and self._attempt(slot, self._canary)[1]:
+        if self._canary and self._attempt(slot, self._canary).failed:
             self._retire(slot)
         return slot.worker is not None
 

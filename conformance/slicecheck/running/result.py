@@ -5,10 +5,14 @@ from __future__ import annotations
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
+from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.selection import Entry
-from slicecheck.running.judge import FAILURES, judge
+from slicecheck.diagnosis.explain import explain
+from slicecheck.running.judge import FAILURES, demanded, judge
 from slicecheck.running.reply import Reply
+from sliceoracle.call import Quantization
 from sliceoracle.dtypes import Shape
+from sliceoracle.ops import OPS
 
 _MESSAGE_LENGTH = 1000
 
@@ -34,10 +38,25 @@ class Result:
     confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
     unstable: str = ""  # how it failed after other cases, if a fresh worker did not repeat that
     baseline: str = ""  # `known`, `changed` or `fixed`, if an entry of the baseline covers the case
+    entry: int | None = None  # that entry's place in the run's `baseline`
 
     @property
     def failed(self) -> bool:
         return self.outcome in FAILURES
+
+    def case(self) -> Case | None:
+        """The call again, if the result holds all of it."""
+        if "explicit-values" in self.features:
+            return None
+        keys: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in self.params.items()}
+        try:
+            given = keys.pop("quantization", None)
+            quantization = Quantization(**given) if isinstance(given, dict) else None
+            quantization = quantization if given else DEFAULT_QUANTIZATION.get(self.dtype)
+            mode, index_dtype = keys.pop("index_mode", "constant"), keys.pop("index_dtype", "int32")
+            return Case(self.id, self.shape, self.dtype, OPS[self.op](**keys), mode, index_dtype, quantization)
+        except (KeyError, TypeError):  # from a release with other operators
+            return None
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for name, key, default in _FIELDS if (value := getattr(self, name)) != default}
@@ -81,4 +100,5 @@ def result_of(entry: Entry, reply: Reply, *, like_interpreter: bool = False) -> 
         reply.log,
         reply.shapes_checked,
         why=case.why if outcome in FAILURES else "",
+        detail=explain(case, demanded(golden, like_interpreter), reply, reason) if outcome in FAILURES else {},
     )

@@ -24,10 +24,12 @@ class Run:
     selection: dict[str, Any]
     results: list[Result]
     disputed: str = "either"
+    corpus: str = ""  # a digest of the cases that were selected, before sharding
+    imported: bool = False  # the cases ran on a target, not through an adapter
     # Set by the gate:
     allow_skips: bool = False
     baseline: dict[str, Any] = field(default_factory=dict)  # its file, and its entries as they applied
-    missing_shards: list[int] = field(default_factory=list)
+    missing_shards: list[str] = field(default_factory=list)
 
     def dump(self, **derived: Any) -> str:
         """One line per result."""
@@ -56,9 +58,19 @@ def _check(run: Run) -> None:
     tables = (run.adapter["options"], run.selection, run.baseline)
     if not all(isinstance(text, str) for text in texts) or not all(isinstance(table, dict) for table in tables):
         raise ValueError("a field of the header has the wrong type")
+    entries = run.baseline.get("entries", [])
+    if not all(
+        isinstance(entry[key], str) and entry["line"] >= 0 for entry in entries for key in ("reason", "outcome")
+    ):
+        raise ValueError("an entry of the baseline is damaged")
+    if (shard := run.selection.get("shard")) and not 1 <= shard[0] <= shard[1] < 10**6:
+        raise ValueError("the shard is not I of N")
+    if not run.results or len({result.id for result in run.results}) < len(run.results):
+        raise ValueError("there are no results, or two for one case")
     for result in run.results:
         if not (
-            result.klass in CLASSES
+            (not result.baseline or (type(result.entry) is int and 0 <= result.entry < len(entries)))
+            and result.klass in CLASSES
             and result.outcome in OUTCOMES
             and all(isinstance(text, str) for text in (*(getattr(result, key) for key in _TEXTS), *result.features))
             and all(type(length) is int for length in result.shape)

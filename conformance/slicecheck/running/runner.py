@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,10 +11,11 @@ from typing import Any, Self
 from slicecheck.corpus.selection import Entry
 from slicecheck.errors import DeviceLost
 from slicecheck.running.host import AdapterHost
-from slicecheck.running.pool import Done, Job, Pool
+from slicecheck.running.pool import Assessed, Done, Job, Pool
 from slicecheck.running.process import Answer, Stopped
 from slicecheck.running.reply import Reply
 from slicecheck.running.result import Result, result_of
+from sliceoracle.dtypes import DTYPES
 
 TIMEOUT = 30.0
 
@@ -31,9 +32,9 @@ class Setup:
 
 
 class Runner:
-    def __init__(self, setup: Setup) -> None:
-        """Raises InputError if the adapter cannot load."""
-        self._setup = setup
+    def __init__(self, setup: Setup, mark: Callable[[Result], None] | None = None) -> None:
+        """Raises InputError if the adapter cannot load. `mark` applies a baseline to each result."""
+        self._setup, self._mark = setup, mark
         factory = partial(AdapterHost, setup.adapter, dict(setup.options))
         self._pool: Pool[Result] = Pool(factory, setup.jobs, setup.timeout)
         self._futures: dict[str, Future[Done[Result]]] = {}
@@ -52,7 +53,7 @@ class Runner:
 
     def start(self, entries: Iterable[Entry]) -> list[Entry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
-        ordered = sorted(entries, key=lambda entry: entry.golden.klass != "valid")
+        ordered = in_running_order(entries)
         for entry in ordered:
             self._futures[entry.case.id] = self._pool.submit(self._job(entry))
         return ordered
@@ -79,13 +80,21 @@ class Runner:
     def _job(self, entry: Entry) -> Job[Result]:
         return Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
 
-    def _assess(self, entry: Entry, answer: Answer) -> tuple[Result, bool]:
+    def _assess(self, entry: Entry, answer: Answer) -> Assessed[Result]:
         reply = Reply(answer.death, answer.message) if answer.death else answer.value
         if reply.kind == "lost":
             raise DeviceLost(reply.message)
         reply = reply._replace(log=answer.log + reply.log) if answer.log else reply
         result = result_of(entry, reply, like_interpreter=self._setup.like_interpreter)
-        return result, result.failed
+        if self._mark:
+            self._mark(result)
+        surprising = result.baseline == "fixed" or (result.failed and result.baseline != "known")
+        return Assessed(result, result.failed, surprising)
+
+
+def in_running_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Valid cases first. Among them, those that need ml_dtypes last, so that few workers pay for its import."""
+    return sorted(entries, key=lambda e: (e.golden.klass != "valid", not DTYPES[e.case.dtype].native))
 
 
 def not_run(entry: Entry, message: str = "") -> Result:

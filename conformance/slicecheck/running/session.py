@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+from collections.abc import Callable
 
 from slicecheck.corpus.selection import Selection
 from slicecheck.progress import progress
@@ -11,10 +12,10 @@ from slicecheck.running.run import Run
 from slicecheck.running.runner import Runner, Setup
 
 
-def run_selection(selection: Selection, setup: Setup) -> Run:
+def run_selection(selection: Selection, setup: Setup, mark: Callable[[Result], None] | None = None) -> Run:
     corpus = selection.load()
     results: dict[str, Result] = {}
-    with Runner(setup) as runner:
+    with Runner(setup, mark) as runner:
         try:
             for result in progress(runner.run(corpus.entries), len(corpus.entries), setup.adapter):
                 results[result.id] = result
@@ -23,4 +24,4 @@ def run_selection(selection: Selection, setup: Setup) -> Run:
                 signal.signal(number, signal.SIG_IGN)
     ordered = [results.get(entry.case.id) or runner.result(entry) for entry in corpus.entries]
     disputed = "interpreter" if setup.like_interpreter else "either"
-    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, disputed)
+    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, disputed, corpus.digest)

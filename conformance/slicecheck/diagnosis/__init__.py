@@ -1,0 +1,1 @@
+"""Why cases fail: one failure explained, many grouped into causes, and one made minimal."""

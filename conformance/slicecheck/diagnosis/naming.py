@@ -1,0 +1,60 @@
+"""Recognises a catalogued fault by its answers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.explain import digest
+from slicecheck.running.host import answer
+from slicecheck.running.reply import Reply, Tensor
+from slicecheck.running.result import Result
+
+_SAMPLE, _ELEMENTS = 12, 100_000
+
+
+def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[str, str] | None:
+    """A fault that gives the very same wrong bytes on a sample of the failures.
+
+    Where several do, the one that is also right most often where the implementation is. It must be so nearly always.
+    """
+    try:
+        from slicecheck.strength.catalogue import FAULTS
+    except ImportError:
+        return None
+
+    wrong = _sample([result for result in failures if result.detail.get("answer")], _SAMPLE)
+    ops = {result.op for result, _ in wrong}
+    fitting = [
+        fault
+        for fault in FAULTS
+        if wrong and ops <= set(fault.ops) and all(_same(answer(fault.run, case), result) for result, case in wrong)
+    ]
+    if not fitting:
+        return None
+    # A fault may sit in one dtype's or one rank's path, so only such cases can speak against it.
+    paths = {(result.op, result.dtype, len(result.shape)) for result in failures}
+    right = _sample([r for r in passed if r.klass == "valid" and (r.op, r.dtype, len(r.shape)) in paths], 4 * _SAMPLE)
+    truths = [(case, _truth(case)) for _, case in right]
+    misses = [sum(answer(fault.run, case).outputs != truth for case, truth in truths) for fault in fitting]
+    best = fitting[misses.index(min(misses))]
+    return (best.name, best.why) if min(misses) <= len(right) // 16 else None
+
+
+def _sample(results: Sequence[Result], count: int) -> list[tuple[Result, Case]]:
+    usable = [r for r in results if math.prod(r.shape) <= _ELEMENTS and "explicit-values" not in r.features]
+    picked = usable[:: max(1, len(usable) // count)][:count]
+    return [(result, case) for result in picked if (case := result.case())]
+
+
+def _same(reply: Reply, result: Result) -> bool:
+    if digest(reply.outputs) != result.detail["answer"]:
+        return False
+    shape = result.detail.get("actual", {}).get("shape")
+    return not result.shapes_checked or shape is None or list(reply.outputs[result.detail["output"]].shape) == shape
+
+
+def _truth(case: Case) -> tuple[Tensor, ...]:
+    data = case.call().input
+    return tuple(Tensor.of(window.take(data)) for window in case.params.resolve(case.shape))
