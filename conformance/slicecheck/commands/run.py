@@ -16,7 +16,7 @@ def command(selection: Selection, setup: Setup, gate: Gate) -> int:
 
     ADAPTER is a name from `slicecheck adapters`, file.py:name, package.module:name, or a shared library.
     """
-    gate.check(setup.adapter)
-    summary, status = gate.finish(run_selection(selection, setup))
+    baseline = gate.check(setup.adapter, selection.shard)
+    summary, status = gate.finish(run_selection(selection, setup, baseline.mark))
     click.echo(summary)
     return status

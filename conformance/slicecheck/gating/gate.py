@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from slicecheck.corpus.keys import as_name
-from slicecheck.files import write_files
+from slicecheck.errors import InputError
+from slicecheck.files import quoted, shown, write_files
+from slicecheck.gating.baseline import Baseline, load_baseline
+from slicecheck.gating.update import updated
+from slicecheck.reporting import html, junit, markdown, terminal
+from slicecheck.reporting.summary import Summary, summarize
 from slicecheck.running.run import Run
 
 
@@ -18,15 +24,78 @@ class Gate:
     allow_skips: bool = False
     out: Path | None = None
 
-    def check(self, adapter: str) -> None:
-        """Raises InputError now for what would otherwise waste the run."""
+    def folder(self, adapter: str) -> Path:
+        return self.out or Path("reports", as_name(Path(adapter).name))
+
+    def check(self, adapter: str, shard: tuple[int, int] | None = None) -> Baseline:
+        """Raises InputError now for what would otherwise waste the run. Returns the baseline, which may be empty."""
+        if self.update and shard:
+            raise InputError("a shard cannot update a baseline; give all the shards to `slicecheck report` for that")
+        for path in (self.folder(adapter), *([self.baseline.parent] if self.baseline and self.update else [])):
+            try:
+                tempfile.TemporaryFile(dir=next(p for p in (path, *path.absolute().parents) if p.exists())).close()
+            except OSError as error:
+                raise InputError(f"{shown(path)}: cannot write there: {error.strerror}") from None
+        return self._load()
 
     def finish(self, run: Run) -> tuple[str, int]:
-        """Writes the outputs. Returns the summary to print and the exit status."""
-        out = self.out or Path("reports", as_name(run.adapter["name"]))
-        write_files({out / "results.json": run.dump()})
-        counts = Counter((r.klass, r.outcome) for r in run.results)
-        outcomes = {r.outcome for r in run.results}
-        skips = "skipped" in outcomes and "profile" in run.selection and not self.allow_skips
-        status = 1 if skips or any(r.failed for r in run.results) else 3 if "not_run" in outcomes else 0
-        return "\n".join(f"{k} {o} {n}" for (k, o), n in sorted(counts.items())), status
+        """Writes the outputs. Returns the text to print and the exit status."""
+        return self.finish_all([run])
+
+    def finish_all(self, runs: Sequence[Run]) -> tuple[str, int]:
+        """Several implementations share one page and one Markdown summary."""
+        notes = [note for run in runs if (note := self._apply(run))]
+        summaries = [summarize(run) for run in runs]
+        out = self.folder(runs[0].adapter["name"] if len(runs) == 1 else "comparison")
+        files: dict[Path, str] = {
+            out / "report.html": html.render(summaries),
+            out / "summary.md": markdown.render(summaries),
+        }
+        if len(runs) == 1:
+            files |= {out / "results.json": _stored(summaries[0]), out / "junit.xml": junit.render(summaries[0])}
+        write_files(files)
+        text = terminal.render(summaries[0]) if len(runs) == 1 else terminal.compare(summaries)
+        statuses = {summary.verdict.status for summary in summaries}
+        return "\n".join([text, *notes, f"Report: {shown(out / 'report.html')}"]), 1 if 1 in statuses else max(statuses)
+
+    def _load(self) -> Baseline:
+        if self.baseline and self.baseline.exists():
+            return load_baseline(self.baseline)
+        if self.baseline and not self.update:
+            raise InputError(f"{shown(self.baseline)}: no such baseline; add --update-baseline to write it")
+        return Baseline()
+
+    def _apply(self, run: Run) -> str:
+        run.allow_skips = run.allow_skips or self.allow_skips
+        if not self.baseline:
+            return ""
+        old = baseline = self._load()
+        note = ""
+        if self.update and (run.missing_shards or any(result.outcome == "not_run" for result in run.results)):
+            note = "The baseline was not updated, since the run is incomplete."
+        elif self.update:
+            baseline = updated(old, run)
+            if baseline != old or not self.baseline.exists():
+                write_files({self.baseline: baseline.dump()})
+                baseline = self._load()  # for its line numbers
+            added, gone = (len(set(a.entries) - set(b.entries)) for a, b in ((baseline, old), (old, baseline)))
+            note = (
+                f"Baseline {quoted(self.baseline)}: {len(baseline.entries)} entries ({added} written, {gone} removed)."
+            )
+        for result in run.results:
+            baseline.mark(result)
+        entries = [{"reason": e.reason, "outcome": e.outcome, "line": e.line} for e in baseline.entries]
+        run.baseline = {"file": shown(self.baseline), "entries": entries}
+        return note
+
+
+def _stored(summary: Summary) -> str:
+    """The run, with what scripts would otherwise have to work out again."""
+    run = summary.run
+    return run.dump(
+        verdict=summary.verdict.word,
+        status=summary.verdict.status,
+        complete=not run.missing_shards and all(result.outcome != "not_run" for result in run.results),
+        tallies=summary.tallies,
+        causes=[cause.to_json() for cause in summary.causes],
+    )

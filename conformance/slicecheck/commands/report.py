@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from slicecheck.commands import _options
+from slicecheck.gating.gate import Gate
+from slicecheck.gating.merge import merge
+from slicecheck.running.run import Run
+
+
+@click.command()
+@click.argument("results", nargs=-1, required=True, type=_options.PATH)
+@_options.gate
+def command(results: tuple[Path, ...], gate: Gate) -> int:
+    """Render stored results again, merge shards, or compare implementations.
+
+    RESULTS are results files or their folders. Shards of one run are merged; other runs are put side by side.
+    The exit status is the verdict's.
+    """
+    runs = merge([Run.load(path) for path in results])
+    if len(runs) > 1 and gate.baseline:
+        raise click.UsageError("a baseline belongs to one implementation, but these are several runs")
+    text, status = gate.finish_all(runs)
+    click.echo(text)
+    return status

@@ -1,0 +1,142 @@
+"""Baselines: known failures and skips, as a short list of patterns that people review.
+
+The first entry that takes a case says how it must fail. So an entry hides nothing: a case that it takes
+and that passes, or fails in another way, fails the run.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from slicecheck.corpus import fields as f
+from slicecheck.corpus.filters import FILTER_KEYS, Filter
+from slicecheck.corpus.profiles import Profile, load_profile
+from slicecheck.corpus.yamltree import Problems, read_documents
+from slicecheck.diagnosis.induction import Classed
+from slicecheck.errors import InputError
+from slicecheck.running.judge import FAILURES
+from slicecheck.running.result import Result
+
+_FILE_KEYS = {"known": f.list_of(f.ANYTHING), "cases": f.list_of(f.TEXT, or_one=True), "format": f.FORMAT}
+_ENTRY_KEYS = {
+    "reason": f.TEXT,
+    "outcome": f.choice((*sorted(FAILURES), "skipped")),
+    "flaky": f.BOOLEAN,
+    "profile": f.TEXT,
+    **FILTER_KEYS,
+    "except": f.list_of(f.TEXT, or_one=True),
+}
+_HEADER = """\
+# Known failures and skips. The first entry that takes a case says how it must fail.
+# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
+"""
+
+
+def kind(outcome: str) -> str | None:
+    """Outcomes of one kind stand for one another: a kernel that reads stray memory varies among the first four."""
+    if outcome in ("wrong", "crash", "timeout", "accepted"):
+        return "wrong"
+    return outcome if outcome in ("refused", "error", "skipped") else None
+
+
+@dataclass(frozen=True)
+class Known:
+    reason: str
+    outcome: str
+    filter: Filter
+    exceptions: tuple[str, ...] = ()  # id patterns
+    profile: str | None = None
+    flaky: bool = False  # its cases may have any outcome but a skip
+    line: int = field(default=0, compare=False)
+
+    def takes(self, subject: Classed) -> bool:
+        return (
+            self.filter.accepts(subject, subject.klass)
+            and not (self.exceptions and self._exceptions.accepts_id(subject.id))
+            and self.scope.accepts(subject, subject.klass)
+        )
+
+    @cached_property
+    def scope(self) -> Profile:
+        return load_profile(self.profile) if self.profile else Profile()
+
+    @cached_property
+    def _exceptions(self) -> Filter:
+        return Filter(match=self.exceptions)
+
+    def to_keys(self) -> dict[str, Any]:
+        keys = {"reason": self.reason, "outcome": self.outcome, "flaky": self.flaky, "profile": self.profile}
+        keys |= {**self.filter.to_keys(), "except": list(self.exceptions)}
+        given = {key: value for key, value in keys.items() if value is not False and value not in (None, [])}
+        return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in given.items()}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    entries: tuple[Known, ...] = ()
+    cases: tuple[str, ...] = ()  # the corpora that it was written for
+
+    def mark(self, result: Result) -> None:
+        """Sets the result's `baseline` and `entry`."""
+        result.baseline, result.entry = "", None
+        number = next((i for i, entry in enumerate(self.entries) if entry.takes(result)), None)
+        if number is None or result.outcome == "not_run":
+            return
+        entry, now = self.entries[number], kind(result.outcome)
+        tolerated = entry.flaky and now != "skipped"
+        if now is None and tolerated:
+            return
+        result.entry = number
+        result.baseline = "known" if tolerated or now == kind(entry.outcome) else "changed" if now else "fixed"
+
+    def dump(self) -> str:
+        head = yaml.safe_dump({"format": 1, "cases": list(self.cases)}, sort_keys=False, default_flow_style=None)
+        entries = [
+            yaml.dump([entry.to_keys()], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=118)
+            for entry in self.entries
+        ]
+        return _HEADER + head + ("known:\n" + "\n".join(entries) if entries else "known: []\n")
+
+
+class _Dumper(yaml.SafeDumper):
+    """Short words go on one line, and ids on one line each."""
+
+    def represent_list(self, data: Any) -> yaml.SequenceNode:
+        inline = all(isinstance(item, int) or (isinstance(item, str) and "/" not in item) for item in data)
+        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=inline)
+
+
+_Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def load_baseline(path: Path) -> Baseline:
+    problems = Problems(path)
+    documents = read_documents(problems)
+    if len(documents) > 1:
+        problems.add(documents[1].line, "a baseline is one YAML document")
+    top = f.read_mapping(documents[0], _FILE_KEYS, problems) if documents else {}
+    entries = []
+    for node in top.get("known") or ():
+        keys = f.read_mapping(node, _ENTRY_KEYS, problems)
+        for key in ("reason", "outcome"):
+            if key not in keys and isinstance(node.value, dict):
+                problems.add(node.line, f"`{key}` is missing; every entry says how its cases fail, and why")
+        for key in FILTER_KEYS:
+            if keys.get(key) == ():
+                problems.add(node.line_of(key), f"`{key}` is empty; list what it takes, or remove the entry")
+        try:
+            if keys.get("profile"):
+                load_profile(keys["profile"])
+        except InputError as error:
+            problems.add(node.line_of("profile"), str(error))
+        extras = keys.get("except") or (), keys.get("profile"), bool(keys.get("flaky"))
+        entries.append(
+            Known(keys.get("reason", ""), keys.get("outcome", ""), Filter.from_keys(keys), *extras, node.line)
+        )
+    problems.check()
+    return Baseline(tuple(entries), top.get("cases") or ())

@@ -1,0 +1,143 @@
+"""`--update-baseline`: the shortest edit that we can find after which a baseline fits a run exactly."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.selection import Selection
+from slicecheck.diagnosis.causes import describe, evidence, symptoms
+from slicecheck.diagnosis.induction import Found, Index
+from slicecheck.errors import InputError
+from slicecheck.gating.baseline import Baseline, Known, kind
+from slicecheck.running.result import Result
+from slicecheck.running.run import Run
+from slicecheck.running.runner import not_run
+
+_WORTH_A_PATTERN = 4  # cases; fewer are listed by id
+_FEW = 8  # exceptions that an entry may gain before it is described anew
+
+
+def updated(old: Baseline, run: Run) -> Baseline:
+    """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
+    selection = Selection.from_json(run.selection)
+    sources = tuple(dict.fromkeys((*(old.cases or ["builtin"] * bool(old.entries)), *selection.cases)))
+    subjects, whole = _universe(run, sources)
+    index = Index(subjects)
+    taken = [index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject)) for entry in old.entries]
+    unseen = index.bits(i for i, subject in enumerate(subjects) if subject.outcome == "not_run")
+    wanted = {
+        name: index.bits(i for i, subject in enumerate(subjects) if kind(subject.outcome) == name)
+        for name in ("skipped", "refused", "error", "wrong")
+    }
+    left = unseen
+    for entry, cases in zip(old.entries, taken, strict=True):
+        wanted[str(kind(entry.outcome))] |= cases & left
+        left &= ~cases
+
+    cover = _Cover(index, subjects)
+    for entry, cases in zip(old.entries, taken, strict=True):
+        cases &= cover.left
+        good = cases & (~wanted["skipped"] if entry.flaky else wanted[str(kind(entry.outcome))])
+        if not good and whole and (cases or not unseen):
+            continue
+        exceptions = cover.id_patterns(cases & ~good, good if whole else index.all & ~(cases & ~good))
+        if len(exceptions) <= _FEW or entry.flaky or entry.filter.match or not whole:
+            cover.add(_without(entry, exceptions, cover, good), good)
+        else:
+            cover.learn({entry.outcome: good}, entry, Found(entry.filter, cases))
+    scope = Known("", "", Filter(), profile=selection.profile)
+    inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
+    cover.learn(wanted, scope, Found(Filter(), inside))
+    return Baseline(tuple(cover.entries), sources)
+
+
+def _universe(run: Run, sources: tuple[str, ...]) -> tuple[list[Result], bool]:
+    """Every case that the baseline can speak of, and whether all its corpora could be read."""
+    subjects, whole = {result.id: result for result in run.results}, True
+    for source in sources:
+        try:
+            subjects |= {
+                e.case.id: not_run(e) for e in Selection((source,)).load().entries if e.case.id not in subjects
+            }
+        except InputError:
+            whole = False
+    return list(subjects.values()), whole
+
+
+def _without(entry: Known, exceptions: tuple[str, ...], cover: _Cover, good: int) -> Known:
+    """The entry less those cases. One that lists ids gets a shorter list instead."""
+    if not exceptions:
+        return entry
+    if not entry.filter.match or not good:
+        return replace(entry, exceptions=(*entry.exceptions, *exceptions))
+    return replace(entry, filter=replace(entry.filter, match=cover.id_patterns(good, ~good)), exceptions=())
+
+
+class _Cover:
+    """A list of entries under construction. `left` is the cases that none of them takes."""
+
+    def __init__(self, index: Index, subjects: list[Result]) -> None:
+        self.index, self.subjects = index, subjects
+        self.entries: list[Known] = []
+        self.left = index.all
+        members: dict[str, list[int]] = {}
+        for i, subject in enumerate(subjects):
+            for pattern in _wider(subject.id):
+                members.setdefault(pattern, []).append(i)
+        self._wide = {pattern: index.bits(positions) for pattern, positions in members.items() if len(positions) > 1}
+
+    def add(self, entry: Known, cases: int) -> None:
+        self.entries.append(entry)
+        self.left &= ~cases
+
+    def learn(self, wanted: dict[str, int], like: Known, start: Found) -> None:
+        """Adds entries for the wanted cases of each outcome, the broadest first: it clears the way for the rest."""
+
+        def gain(found: Found, cases: int) -> float:
+            return _score((found.cases & cases).bit_count(), (found.cases & self.left & ~cases).bit_count())
+
+        while wanted := {name: cases & self.left for name, cases in wanted.items() if cases & self.left}:
+            options = [(self.index.best(c, self.left & ~c, _score, start), c) for c in wanted.values()]
+            found, cases = max(options, key=lambda option: gain(*option) * option[0].weight)
+            if gain(found, cases) < _WORTH_A_PATTERN:
+                break
+            good = found.cases & cases
+            exceptions = self.id_patterns(found.cases & self.left & ~cases, good)
+            self._describe(replace(like, filter=found.filter, exceptions=(*like.exceptions, *exceptions)), good)
+        for cases in wanted.values():
+            for op, of_op in self.index.sets["op"].items():
+                if good := cases & of_op:
+                    rule = replace(start.filter, op=(op,), match=self.id_patterns(good, start.cases & ~good))
+                    self._describe(replace(like, filter=rule), good)
+
+    def _describe(self, entry: Known, cases: int) -> None:
+        if not entry.reason:
+            members = [self.subjects[i] for i in self.index.positions(cases)]
+            outcome = Counter(result.outcome for result in members).most_common(1)[0][0]
+            listed = len(entry.filter.match) > 1
+            title = f"{describe(replace(entry.filter, match=()) if listed else entry.filter)}: {symptoms(members)}"
+            said = Counter(evidence(r) for r in members if r.outcome == outcome).most_common(1)[0][0]
+            # Wrong values differ from run to run, and would make noise in a diff.
+            entry = replace(entry, reason=title if kind(outcome) == "wrong" else f"{title}: {said}", outcome=outcome)
+        self.add(entry, cases)
+
+    def id_patterns(self, cases: int, others: int) -> tuple[str, ...]:
+        """Few patterns that take all of `cases` and none of the `others` that are left."""
+        others &= self.left
+        patterns: dict[str, None] = {}
+        for i in self.index.positions(cases):
+            wider = (p for p in _wider(self.subjects[i].id) if (self._wide.get(p, 0) & cases).bit_count() > 1)
+            patterns[next((p for p in wider if not self._wide[p] & others), self.subjects[i].id)] = None
+        return tuple(patterns)
+
+
+def _score(hits: int, misses: int) -> float:
+    return hits - 6 * misses if hits > 6 * misses else hits / (hits + misses)
+
+
+def _wider(id: str) -> Iterator[str]:
+    """Patterns that take this id, the widest first: its folders, its file, its entry."""
+    yield from (id[: i + 1] + "*" for i, character in enumerate(id) if character in "/[")

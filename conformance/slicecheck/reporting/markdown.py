@@ -1,0 +1,52 @@
+"""The summary for a CI job's page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from slicecheck.diagnosis.causes import evidence
+from slicecheck.reporting.summary import Summary
+from slicecheck.reporting.terminal import call, plain
+from slicecheck.running.judge import OUTCOMES
+
+_ROWS = 20
+
+
+def text(words: str) -> str:
+    """Words that no renderer takes for markup, a link or a mention."""
+    return re.sub(r"[\\`*_{}\[\]<>|&#!~$@]|(?<=\w):(?=\S)|(?<=www)\.", lambda m: f"&#{ord(m[0])};", plain(words))
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+
+
+def render(summaries: Sequence[Summary]) -> str:
+    return "\n\n".join(part for summary in summaries for part in _parts(summary)) + "\n"
+
+
+def _parts(summary: Summary) -> Iterator[str]:
+    verdict = summary.verdict
+    yield f"## slicecheck: {text(summary.implementation)}: {verdict.word}"
+    yield "\n".join(f"- {text(line)}" for line in (*verdict.reasons, *verdict.notes))
+    yield f"Oracle: {text(summary.run.oracle)}. Selection: {text(summary.selection)}."
+    outcomes = [outcome for outcome in OUTCOMES if any(outcome in row for row in summary.tallies.values())]
+    counts = [[klass, *(f"{row.get(o, 0):,}" for o in outcomes)] for klass, row in summary.tallies.items()]
+    yield table(["class", *map(text, outcomes)], counts)
+    if summary.causes:
+        rows = [
+            [
+                text(c.title) + " (known)" * summary.is_known(c),
+                c.count,
+                text(f"{e.id}: {call(e)}"),
+                text(evidence(e)[:300]),
+            ]
+            for c in summary.causes[:_ROWS]
+            for e in c.members[:1]
+        ]
+        yield table(["cause", "cases", "example", "what happens"], rows)
+    if len(summary.causes) > _ROWS:
+        yield f"The HTML report has {len(summary.causes) - _ROWS} more causes."
+    if others := [(result, why) for result, why in summary.objections if not result.failed]:
+        yield "\n".join(f"- {text(result.id)}: {text(why)}" for result, why in others[:_ROWS])
