@@ -1,0 +1,110 @@
+"""The hooks of a session that has suites. Under xdist, only the controller writes results."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from slicecheck.errors import InputError
+from slicecheck.options import GATE, SELECTION, SETUP
+from slicecheck.pytest_front.items import CaseItem, Cases, Plan
+from slicecheck.pytest_front.suite import Suite
+from slicecheck.running.result import Result
+from slicecheck.running.run import Run
+from slicecheck.running.runner import not_run
+
+_FLAG = "slicecheck"  # the node id of the suite that --slicecheck asks for
+
+
+class Front:
+    def __init__(self, config: pytest.Config, collected_by_xdist: list[Sequence[str]]) -> None:
+        self._config, self._collected_by_xdist = config, collected_by_xdist
+        self._plans: dict[str, Plan] = {}
+        self._summaries: list[str] = []
+        flags = {o.key: getattr(config.option, f"slicecheck_{o.key}") for o in (*SELECTION, *SETUP, *GATE)}
+        self._flags = {key: value for key, value in flags.items() if value}
+        self._writes = not hasattr(config, "workerinput")
+
+    def collector(self, parent: pytest.Collector, name: str, suite: Suite) -> Cases:
+        """For a suite in a test file. The command line's options win over its own."""
+        suite, key = suite.beside(parent.path.parent), f"{parent.nodeid}::{name}"
+        given = {"out": f"reports/{parent.path.stem}-{name}", **suite.given, **self._flags}
+        try:
+            self._plans[key] = Plan(key, suite.adapter, given)
+        except InputError as error:
+            return Cases.from_parent(parent, name=name, plan=error)
+        return Cases.from_parent(parent, name=name, plan=self._plans[key])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        config = self._config
+        if config.args_source != pytest.Config.ArgsSource.ARGS:
+            config.args = []  # the suite alone, not whatever tests lie in this folder
+        try:
+            plan = self._plans[_FLAG] = Plan(_FLAG, config.option.slicecheck, self._flags)
+            if self._writes and plan.corpus and (processes := len(config.getoption("tx", None) or ())):
+                plan.open(processes).close()  # one message, not one from each xdist worker
+        except InputError as error:
+            pytest.exit(f"slicecheck: {error}", 2)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> Generator[None]:
+        if _FLAG in self._plans:
+            items += session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, plan=self._plans[_FLAG]))
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        report = yield
+        if isinstance(item, CaseItem) and item.payload:
+            report.slicecheck, item.payload = item.payload, ""
+        return report
+
+    def receive(self, payload: str) -> None:
+        if not self._writes:
+            return
+        data = json.loads(payload)
+        key = data["suite"]
+        if key not in self._plans:  # collected by an xdist worker
+            self._plans[key] = Plan(key, data["adapter"]["name"], data["given"])
+        plan, result = self._plans[key], Result.from_json(data["result"])
+        plan.adapter = data.get("adapter", plan.adapter)
+        plan.results[result.id] = result
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        for plan in self._plans.values():
+            plan.close()
+        selected = set(*self._collected_by_xdist) or {item.nodeid for item in session.items}
+        done = [plan for plan in self._plans.values() if plan.adapter]
+        for plan in done:
+            gate = plan.gate
+            if gate.out and len(done) > 1 and "out" in self._flags:
+                gate = replace(gate, out=gate.out / plan.key.rpartition("::")[2])
+            try:
+                text, status = gate.finish(_run(plan, selected))
+            except InputError as error:
+                text, status = f"error: {error}", 2
+            self._summaries.append(text)
+            if status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for text in self._summaries:
+            terminalreporter.section("slicecheck")
+            terminalreporter.write_line(text)
+
+
+def _run(plan: Plan, selected: set[str]) -> Run:
+    assert plan.adapter
+    corpus = plan.corpus
+    entries = [e for e in corpus.entries if e.case.id in plan.results or f"{plan.key}::{e.case.id}" in selected]
+    results = [plan.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
+    selection = plan.selection.to_json()
+    if len(entries) < len(corpus.entries):
+        selection["deselected"] = len(corpus.entries) - len(entries)
+    disputed = "interpreter" if plan.setup.like_interpreter else "either"
+    return Run(plan.adapter, corpus.oracle, selection, results, disputed, corpus.digest)

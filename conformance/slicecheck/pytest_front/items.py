@@ -1,0 +1,134 @@
+"""One suite in a pytest session: its collector, and a test per case."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import threading
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from slicecheck import settings
+from slicecheck.corpus.selection import Corpus, Entry
+from slicecheck.diagnosis.causes import evidence
+from slicecheck.errors import InputError
+from slicecheck.gating.verdict import objection
+from slicecheck.options import GATE, SELECTION, SETUP
+from slicecheck.reporting.terminal import call, plain
+from slicecheck.running.result import Result
+from slicecheck.running.runner import Runner, in_running_order
+
+
+class Plan:
+    """A suite's settings, and what has come of it. Building one raises InputError on bad settings."""
+
+    def __init__(self, key: str, adapter: str, given: dict[str, Any]) -> None:
+        self.key, self.given = key, given
+        own = [{o.key: given[o.key] for o in options if o.key in given} for options in (SELECTION, SETUP, GATE)]
+        self.selection, self.setup = settings.selection(**own[0]), settings.setup(adapter, **own[1])
+        self.gate = settings.gate(**own[2])
+        self.baseline = self.gate.check(adapter, self.selection.shard)
+        self.runner: Runner | None = None
+        self.adapter: dict[str, Any] | None = None
+        self.results: dict[str, Result] = {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return self.selection.load()
+
+    def open(self, processes: int) -> Runner:
+        """`processes` is the number of xdist workers, each of which gets one worker of ours, or 0."""
+        setup = replace(self.setup, jobs=1) if processes else self.setup
+        runner = Runner(setup, self.baseline.mark)
+        if runner.max_workers and processes > runner.max_workers:
+            runner.close()
+            raise InputError(
+                f"adapter `{setup.adapter}` allows {runner.max_workers} at a time: give pytest -n {runner.max_workers}"
+            )
+        return runner
+
+    def close(self) -> None:
+        if self.runner:
+            self.runner.close()
+            self.runner = None
+
+
+class Cases(pytest.Collector):
+    def __init__(self, *, plan: Plan | InputError, **node: Any) -> None:
+        super().__init__(**node)
+        self.plan = plan
+
+    def collect(self) -> list[pytest.Item]:
+        try:
+            if isinstance(self.plan, InputError):
+                raise self.plan
+            entries = in_running_order(self.plan.corpus.entries)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        return [CaseItem.from_parent(self, name=entry.case.id, plan=self.plan, entry=entry) for entry in entries]
+
+    def teardown(self) -> None:
+        if isinstance(self.plan, Plan):
+            self.plan.close()  # the next suite may need the same device
+
+
+class _Failed(Exception):
+    pass
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, plan: Plan, entry: Entry, **node: Any) -> None:
+        super().__init__(**node)
+        self.plan, self.entry = plan, entry
+        self.payload = ""  # for the report, which carries it to the process that writes the results
+
+    def runtest(self) -> None:
+        plan, head = self.plan, {}
+        if plan.runner is None:
+            plan.runner = self._start()
+            head = {"adapter": plan.runner.adapter, "given": plan.given}
+        result = plan.runner.result(self.entry)
+        self.payload = json.dumps({"suite": plan.key, "result": result.to_json(), **head}, default=str)
+        if result.log:
+            self.add_report_section("call", "output of the worker", result.log)
+        if result.outcome == "not_run":
+            self.session.shouldfail = f"slicecheck: {result.message}"
+            raise _Failed(f"not run: {result.message}")
+        claimed = bool(plan.gate.baseline) or (bool(plan.selection.profile) and not plan.gate.allow_skips)
+        if (why := objection(result, strict_skips=claimed)) and not plan.gate.update:
+            told = f"[XPASS(strict)] {why}" if result.baseline == "fixed" else f"{why}: {evidence(result)}"
+            raise _Failed("\n".join(map(plain, filter(None, (told, call(result), result.why)))))
+        if result.baseline == "known" and result.entry is not None:
+            pytest.xfail(plan.baseline.entries[result.entry].reason)
+        if result.failed:
+            pytest.xfail("to be written to the baseline")
+        if result.outcome == "skipped":
+            pytest.skip(result.message)
+
+    def _start(self) -> Runner:
+        processes = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if hasattr(self.config, "workerinput") else 0
+        try:
+            runner = self.plan.open(processes)
+        except InputError as error:
+            if not processes:
+                pytest.exit(f"slicecheck: {error}", 2)
+            self.session.shouldstop = "slicecheck: the adapter cannot load"
+            raise _Failed(str(error)) from None
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the results are still written
+        if not processes:  # run ahead of pytest, on all cores
+            later = self.session.items[self.session.items.index(self) :]
+            runner.start(item.entry for item in later if isinstance(item, CaseItem) and item.plan is self.plan)
+        return runner
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return str(excinfo.value) if isinstance(excinfo.value, _Failed) else super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        case = self.entry.case
+        return case.path or self.path, case.line - 1, self.name
