@@ -1,0 +1,1 @@
+"""Turns the slices and splits of a model into cases."""
