@@ -1,0 +1,100 @@
+/* Part of slicecheck_runner.c: calls a kernel that is written against slicecheck.h. */
+
+/* Where weak symbols are sure to work, an operator may be left undefined. */
+#if defined(__GNUC__) && defined(__ELF__)
+#pragma weak slicecheck_slice
+#pragma weak slicecheck_strided_slice
+#pragma weak slicecheck_split
+#pragma weak slicecheck_split_v
+#define CALL(function, params) (function ? function(&call, &params) : missing(&call))
+static int missing(slicecheck_call *call) {
+  call->message = "the kernel does not define this operator";
+  return SLICECHECK_UNSUPPORTED;
+}
+#else
+#define CALL(function, params) function(&call, &params)
+#endif
+
+enum { SLICE = 65, STRIDED_SLICE = 45, SPLIT = 49 }; /* BuiltinOperator in the schema */
+
+static const char *kernel_version(void) {
+  return slicecheck_kernel.header_version == SLICECHECK_VERSION && slicecheck_kernel.version ? slicecheck_kernel.version : "";
+}
+
+static int set_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32_t *shape) {
+  const size_t size = 4 * (size_t)rank;
+  int32_t *copy;
+  (void)call;
+  if (now.fault) return 0;
+  if (i < 0 || (uint32_t)i >= now.num_outputs || rank < 0 || rank > MAX_RANK) {
+    now.fault = rank < 0 || rank > MAX_RANK ? "bad-rank" : "bad-output";
+    return 0;
+  }
+  now.outputs[i].stated = 1;
+  if (rank == now.tensors[i].rank && (!rank || !memcmp(shape, now.tensors[i].shape, size))) return 1;
+  open_line("shape");
+  put_number((int32_t)now.lines); /* a shape may be stated twice, and the last one counts */
+  put_number(i);
+  for (int32_t axis = 0; axis < rank; axis++) put_number(shape[axis]);
+  send_line();
+  copy = (int32_t *)allocate_plain(size);
+  if (copy && rank) memcpy(copy, shape, size);
+  if (!copy || !place_output((uint32_t)i, rank, copy)) now.fault = "bad-shape";
+  return !now.fault;
+}
+
+static slicecheck_indices next_indices(void) {
+  slicecheck_indices indices;
+  indices.dtype = (int32_t)next_word();
+  indices.count = (int32_t)next_word();
+  indices.data = next_input(indices.dtype == SLICECHECK_INT64 ? 64 : 32);
+  return indices;
+}
+
+/* Whether it was called. */
+static int call_kernel(int *returned, const char **message) {
+  slicecheck_call call;
+  slicecheck_indices operands[MAX_INPUTS] = {{NULL, 0, 0}};
+  const uint32_t op = next_word(), num_operands = next_word(), scale = next_word();
+  const int32_t *options;
+  block shape;
+  now.alignment = slicecheck_kernel.alignment;
+  now.padding = slicecheck_kernel.padding;
+  if (slicecheck_kernel.header_version != SLICECHECK_VERSION || now.alignment & (now.alignment - 1)) {
+    now.fault = "bad-kernel";
+    return 0;
+  }
+  memcpy(&call.scale, &scale, 4);
+  call.zero_point = (int32_t)next_word();
+  call.dtype = (int32_t)next_word();
+  call.runtime_indices = (int32_t)next_word();
+  options = (const int32_t *)next_block().data;
+  shape = next_block();
+  call.input.shape = (const int32_t *)shape.data;
+  call.input.rank = (int32_t)(shape.size / 4);
+  call.input.data = next_input(now.bits);
+  for (uint32_t i = 0; i < num_operands; i++) operands[i] = next_indices();
+  next_outputs();
+  if (now.fault) return 0;
+  call.outputs = now.tensors;
+  call.num_outputs = (int32_t)now.num_outputs;
+  call.element_bits = (int32_t)now.bits;
+  call.message = NULL;
+  call.set_shape = set_shape;
+  if (op == SLICE) {
+    const slicecheck_slice_params params = {operands[0], operands[1]};
+    *returned = CALL(slicecheck_slice, params);
+  } else if (op == STRIDED_SLICE) {
+    const slicecheck_strided_slice_params params = {
+        operands[0], operands[1], operands[2], options[0], options[1], options[2], options[3], options[4], options[5]};
+    *returned = CALL(slicecheck_strided_slice, params);
+  } else if (op == SPLIT) {
+    const slicecheck_split_params params = {operands[0], options[0]};
+    *returned = CALL(slicecheck_split, params);
+  } else {
+    const slicecheck_split_v_params params = {operands[1], operands[0]};
+    *returned = CALL(slicecheck_split_v, params);
+  }
+  *message = call.message;
+  return 1;
+}

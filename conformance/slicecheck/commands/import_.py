@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import click
+
+from slicecheck.boards.import_ import import_run, resume_hints
+from slicecheck.boards.manifest import read_manifest
+from slicecheck.commands import _options
+from slicecheck.gating.gate import Gate
+
+
+@click.command()
+@click.argument("export", type=_options.PATH)
+@click.argument("sources", type=_options.PATH, nargs=-1, required=True, metavar="LOG|FOLDER...")
+@click.option("--name", default="target", metavar="NAME", help="What the report calls it. The default is `target`.")
+@click.option(
+    "--disputed",
+    type=click.Choice(("either", "interpreter")),
+    default="either",
+    help="With `interpreter`, disputed cases demand its defined answers.",
+)
+@_options.gate
+def command(export: Path, sources: tuple[Path, ...], name: str, disputed: str, gate: Gate) -> int:
+    """Judge what a target produced, and write a report.
+
+    EXPORT is the folder that `slicecheck export` wrote, or its manifest.json. After it come the serial logs of a `c`
+    export, or the folders of output files of any other.
+    """
+    gate.check(name)
+    manifest = read_manifest(export)
+    run = import_run(manifest, sources, name, disputed)
+    hints = resume_hints(manifest, run)
+    summary, status = gate.finish(run)
+    click.echo("\n".join([summary, *hints]))
+    return status
