@@ -33,6 +33,9 @@ Keys = dict[str, Given]
 Option = tuple[str, Keys]  # its part of the id, and the keys that it sets
 Axes = dict[str, list[Option]]
 
+# Most cases of a spread have these, and `int32` in an id should mean the dtype.
+_UNSAID = {"index_mode": "constant", "index_dtype": "int32"}
+
 
 def read_keys(node: Node, fields: Any, problems: Problems) -> Keys:
     return {key: Given(value, node.line_of(key)) for key, value in read_mapping(node, fields, problems).items()}
@@ -95,29 +98,38 @@ def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Option]
     count = max([combinations, *map(len, spread.values())])
     if count > limits.MATRIX_CASES:
         raise Problem(line, f"the matrix makes {count:,} cases, past the limit of {limits.MATRIX_CASES:,}")
-    hands = [_deal(options, f"{name}/{key}") for key, options in spread.items()]
+    hands = [_deal(options, f"{name}/{key}", _UNSAID.get(key)) for key, options in spread.items()]
     for row in itertools.islice(itertools.cycle(itertools.product(*matrix.values())), count):
         chosen = [*row, *map(next, hands)]
-        label = "-".join(label for label, _ in chosen)
-        yield f"{name}[{label}]" if chosen else name, {key: v for _, keys in chosen for key, v in keys.items()}
+        label = "-".join(label for label, _ in chosen if label)
+        yield f"{name}[{label}]" if label else name, {key: v for _, keys in chosen for key, v in keys.items()}
 
 
-def _deal(options: list[Option], seed: str) -> Iterator[Option]:
+def _deal(options: list[Option], seed: str, unsaid: str | None) -> Iterator[Option]:
     for turn in itertools.count():
-        yield from sorted(options, key=lambda o: hashlib.sha256(f"{seed}/{turn}/{o[0]}".encode()).digest())
+        for label, keys in sorted(options, key=lambda o: hashlib.sha256(f"{seed}/{turn}/{o[0]}".encode()).digest()):
+            yield "" if label == unsaid else label, keys
 
 
-def embed(shape: Shape, params: Params, rank: int, axis: int, cropped: bool) -> tuple[Shape, Params]:
-    """Adds axes around the case's own. They get the shortest lengths that no other axis has.
-
-    A cropped axis loses its first index, or its last, in turn; it is one longer, so two or more remain.
-    """
-    free = (length for length in itertools.count(2 + cropped) if length not in shape)
-    lengths = list(itertools.islice(free, rank - len(shape)))
-    turn = axis % max(1, len(lengths))  # so that the shortest axis is not always the outermost
+def embed(shape: Shape, params: Params, rank: int, axis: int, around: str) -> tuple[Shape, Params]:
+    """Adds axes around the case's own. A cropped axis loses its first index, or its last, in turn."""
+    around = {True: "cropped", False: "whole"}.get(around, around)  # TRANSITION
     added = [
-        Surround(n, (range(1, n), range(n - 1))[i % 2] if cropped else range(n))
-        for i, n in enumerate(lengths[turn:] + lengths[:turn])
+        Surround(n, (range(1, n), range(n - 1))[i % 2] if around == "cropped" else range(n))
+        for i, n in enumerate(_added_lengths(shape, rank, axis, around))
     ]
     before, after = added[:axis], added[axis:]
     return (*(a.length for a in before), *shape, *(a.length for a in after)), params.embed(shape, before, after)
+
+
+def _added_lengths(shape: Shape, rank: int, axis: int, around: str) -> list[int]:
+    count = rank - len(shape)
+    if around in ("unit", "thin"):
+        return [3 if around == "thin" and i == count - 1 else 1 for i in range(count)]
+    if rank > 5:  # lengths that all differ would make these tensors large
+        return [2 + (axis + i) % 2 for i in range(count)]
+    # The shortest lengths that no other axis has. Two or more indices of a cropped axis remain.
+    free = (length for length in itertools.count(3 if around == "cropped" else 2) if length not in shape)
+    lengths = list(itertools.islice(free, count))
+    turn = axis % max(1, count)  # so that the shortest axis is not always the outermost
+    return lengths[turn:] + lengths[:turn]

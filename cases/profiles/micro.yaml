@@ -1,0 +1,28 @@
+why: What TFLite Micro's kernels are meant to handle. They trust the converter, so only valid cases count, and
+  the input and the outputs together fit in 256 KB.
+include:
+  - op: slice
+    dtype: [float32, int8, int16, int32, bool]
+    max_rank: 5
+    max_elements: 32767
+    class: valid
+  - op: strided_slice
+    why: The kernel reads one entry for each axis, once, and ignores ellipsis_mask, new_axis_mask and offset.
+    dtype: [float32, int8, int16, int32, bool]
+    max_rank: 4
+    max_elements: 32767
+    class: valid
+    without: [runtime-indices, ellipsis, new-axis, short-indices, offset]
+  - op: [split, split_v]
+    why: The axis must be a constant.
+    dtype: [float32, int8, int16, int32]
+    max_elements: 32767
+    class: valid
+    without: runtime-indices
+  - why: With one byte to an element, tensors that pass 16-bit counters still fit.
+    op: [slice, strided_slice, split, split_v]
+    dtype: [int8]
+    max_rank: 4
+    max_elements: 131072
+    class: valid
+    without: [runtime-indices, ellipsis, new-axis, short-indices, offset]

@@ -1,0 +1,28 @@
+why: Begin and size arrive as inputs, so the kernel must read them, and size its output, at each invocation.
+op: slice
+anchors:
+  - &dtypes [float32, int8, uint8, int16, int32, int64, bool, float16, bfloat16, float64, uint16, uint32, uint64,
+    complex64, string, float8_e4m3fn, float8_e5m2, int4]
+  - &main [float32, int8, uint8, int16, int32, int64]
+index_mode: runtime
+cases:
+  - name: window-on-every-axis
+    spread: {}
+    matrix:
+      dtype: *main
+      rank:
+        r1: {shape: [19], begin: [2], size: [16]}
+        r2: {shape: [7, 11], begin: [2, 2], size: [4, -1]}
+        r3: {shape: [6, 5, 9], begin: [2, 2, 2], size: [-1, -1, 6]}
+        r4: {shape: [5, 4, 6, 7], begin: [2, 1, 2, 2], size: [3, 2, 3, 4]}
+        r5: {shape: [4, 6, 3, 5, 7], begin: [1, 2, 1, 2, 2], size: [2, 3, 1, 3, 4]}
+  - name: int64-on-every-axis
+    index_dtype: int64
+    spread: {dtype: *dtypes}
+    matrix:
+      rank:
+        r1: {shape: [19], begin: [2], size: [-1]}
+        r2: {shape: [7, 11], begin: [2, 2], size: [-1, 8]}
+        r3: {shape: [6, 5, 9], begin: [2, 2, 2], size: [3, 3, 6]}
+        r4: {shape: [5, 4, 6, 7], begin: [2, 1, 2, 2], size: [3, 2, 3, -1]}
+        r5: {shape: [4, 6, 3, 5, 7], begin: [1, 2, 1, 2, 2], size: [-1, -1, 1, 3, 4]}

@@ -1,0 +1,10 @@
+why: TensorFlow and the interpreter differ on these calls. Either answer passes, and so does a refusal.
+op: split_v
+anchors:
+  - &first [r1a0, r2a0, r3a0, r4a0, r5a0]
+expect: disputed
+cases:
+  - {name: unsupported-dtype, shape: [3, 18], axis: 1, size_splits: [5, -1, 7], matrix: {dtype: [bool, float16,
+       bfloat16, float64, uint16, uint32, uint64, complex64, string, float8_e4m3fn, float8_e5m2, int4, complex128]}}
+  - {name: bool-or-float16, shape: [18], axis: -1, size_splits: [7, 11], matrix: {dtype: [bool, float16],
+       embed: *first}}
