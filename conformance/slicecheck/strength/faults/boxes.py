@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slicecheck.strength.fault import ALL, SLICE, SLICES, Fault, Kernel, from_rank
+from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT_V, Fault, Kernel, from_rank
 from slicecheck.strength.kernels import Axis, afterwards, misread, per_axis, refusing, unwritten, when, wrap
 
 
@@ -77,16 +77,17 @@ FAULTS = [
     Fault("unit-axes-squeezed", "Axes of length 1 are dropped from the output's shape.", ALL,
           afterwards(lambda ys, _: [y.squeeze() for y in ys])),
     Fault("leading-unit-axis-dropped", "Undoing the padding of the shape also strips a real leading 1.", ALL,
-          afterwards(lambda ys, _: [y[0] if y.ndim > 1 and len(y) == 1 else y for y in ys]), by_rank=False),
-    Fault("empty-output-refused", "An output without elements is an error.", ALL,
-          when(lambda call: call.input.size and any(0 in s for s in call.output_shapes), refusing(lambda *_: True)),
-          by_rank=True),
+          when(lambda call: call.input.ndim > 1,
+               afterwards(lambda ys, _: [y.squeeze(0) if y.shape[:1] == (1,) else y for y in ys])), from_rank(2)),
+    Fault("empty-output-refused", "An output without elements is an error.", SLICES + SPLIT_V,
+          when(lambda call: call.input.size and any(0 in s for s in call.output_shapes), refusing(lambda *_: True))),
     Fault("empty-input-refused", "An input without elements is an error.", ALL,
           refusing(lambda _, shape: 0 in shape)),
     Fault("empty-axis-becomes-one", "Output lengths are raised to at least 1.", ALL,
           afterwards(lambda ys, _: [y if y.size else unwritten(tuple(n or 1 for n in y.shape), y) for y in ys])),
-    Fault("empty-output-loses-shape", "An early return for empty outputs leaves all their lengths 0.", ALL,
-          afterwards(lambda ys, _: [y if y.size else np.empty((0,) * y.ndim, y.dtype) for y in ys]), from_rank(2)),
+    Fault("empty-output-loses-shape", "An early return for empty outputs gives them shape [0].", ALL,
+          afterwards(lambda ys, call: [y if y.size or call.input.ndim < 2 else np.empty(0, y.dtype) for y in ys]),
+          from_rank(2)),
     Fault("path-missing", "The kernel has no path for this dtype or rank.", ALL, refusing(lambda *_: True)),
     Fault("scalar-input-refused", "The kernel assumes at least one axis.", SLICES,
           refusing(lambda _, shape: not shape), (0,), by_dtype=False),

@@ -7,7 +7,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slicecheck.strength.fault import ALL, BYTE_SIZED, SLICE, SLICES, STRIDED, Fault, Kernel, from_rank, of_width
+from slicecheck.strength.fault import (
+    ALL,
+    BYTE_SIZED,
+    SLICE,
+    SLICES,
+    SPLIT_V,
+    STRIDED,
+    Fault,
+    Kernel,
+    from_rank,
+    of_width,
+)
 from slicecheck.strength.kernels import Copy, copied, only_first, wrap
 from sliceoracle.dtypes import Array
 
@@ -26,6 +37,17 @@ def _in_runs(condition: Test, place: Callable[[Copy, Array], Array]) -> Kernel:
 
 def _run_cut(condition: Test, count: Callable[[Copy], int]) -> Kernel:
     return copied(condition, lambda c: only_first(c.runs(), count(c)))
+
+
+def _rows_cut(over: int, count: Callable[[int], int]) -> Kernel:
+    """With more runs than `over`, the outer loop covers only `count` of them."""
+    return copied(
+        lambda c: len(c.shape) > 1 and c.size > over * c.run, lambda c: only_first(r := c.runs(), count(len(r)), 0)
+    )
+
+
+def _stores_drift(c: Copy) -> Array:
+    return np.pad(c.runs(), ((0, 0), (0, -c.run % (4 // c.width))), constant_values=-1).ravel()[: c.size]
 
 
 def _tail_lost(size: int) -> Fault:
@@ -116,17 +138,16 @@ FAULTS = [
           _run_cut(lambda c: c.run > 1, lambda c: c.run // c.width), dtypes=of_width(2, 4, 8, 16)),
     Fault("reversed-vector-keeps-lanes", "A reversed row swaps its vectors of 8, but not their lanes.", STRIDED,
           _channels(_stepping(-1, 7), lambda ch, i: ch[np.where(i < len(i) // 8 * 8, i ^ 7, i)])),
-    Fault("stride-2-tail-lost", "The de-interleaving loop for stride 2 forgets what is left after vectors of 8.", STRIDED,
+    Fault("stride-2-tail-lost", "The loop for stride 2 forgets what is left after vectors of 8.", STRIDED,
           copied(_stepping(2, 8), lambda c: only_first(c.sources(), c.counts[-1] // 8 * 8))),
     Fault("gather-restarts-unstrided", "After each gather of 8, the base advances by 8, not by 8 strides.", STRIDED,
           _channels(lambda c: c.axes[-1].step > 1 and c.counts[-1] > 8, lambda ch, i: ch[i % 8] + i // 8 * 8)),
 
     *map(_aligned, (4, 16)),
     Fault("store-aligned-to-4-bytes", "Each run is stored at a word boundary, so runs of other lengths drift.", ALL,
-          copied(lambda c: c.run * c.width > 4 and c.run * c.width % 4 and c.size > c.run,
-                 lambda c: np.pad(c.runs(), ((0, 0), (0, -c.run % (4 // c.width))), constant_values=-1).ravel()[: c.size]),
+          copied(lambda c: c.run * c.width > 4 and c.run * c.width % 4 and c.size > c.run, _stores_drift),
           from_rank(2), of_width(1, 2)),
-    Fault("only-first-run-checked", "Alignment to 4 elements is tested for the first run, and assumed for the rest.", ALL,
+    Fault("only-first-run-checked", "Alignment to 4 elements is tested for the first run only.", ALL,
           copied(lambda c: c.run >= 4 and c.first % 4 == 0, lambda c: (r := c.runs()) - r[:, :1] % 4), from_rank(2)),
     Fault("rows-assumed-padded", "The input's rows are taken to be padded to a multiple of 4.", ALL,
           _pitched(lambda c: [*c.shape[:-1], -(-c.shape[-1] // 4) * 4]), from_rank(2)),
@@ -137,9 +158,9 @@ FAULTS = [
 
     *map(_chunk_repeats, (256, 4096)),
     Fault("last-row-tile-lost", "Runs are moved in tiles of 8, and a last, partial tile is forgotten.", ALL,
-          copied(lambda c: c.size > 8 * c.run, lambda c: only_first(r := c.runs(), len(r) // 8 * 8, 0)), from_rank(2)),
+          _rows_cut(8, lambda n: n // 8 * 8), from_rank(2)),
     Fault("odd-row-lost", "Runs are moved in pairs, and an odd one is left.", ALL,
-          copied(lambda c: c.size > 2 * c.run, lambda c: only_first(r := c.runs(), len(r) // 2 * 2, 0)), from_rank(2)),
+          _rows_cut(2, lambda n: n // 2 * 2), from_rank(2)),
     Fault("workgroups-rounded-down", "The number of workgroups of 64 is rounded down.", ALL,
           copied(lambda c: c.size > 64, lambda c: only_first(c.sources().ravel(), c.size // 64 * 64))),
     Fault("one-workgroup-only", "One workgroup of 1024 is launched, without a loop.", ALL,
@@ -152,11 +173,10 @@ FAULTS = [
     Fault("run-bytes-in-uint16", "The byte count of a transfer is 16 bits wide.", ALL,
           _run_cut(lambda c: c.run * c.width > 65535, lambda c: c.run % (65536 // c.width)), dtypes=BYTE_SIZED),
     Fault("run-count-in-uint8", "The number of runs is counted in 8 bits.", ALL,
-          copied(lambda c: c.size > 255 * c.run, lambda c: only_first(r := c.runs(), len(r) % 256, 0)), from_rank(2)),
+          _rows_cut(255, lambda n: n % 256), from_rank(2)),
     # The outer loop's counter does not depend on the element type, and each such case is large.
     Fault("run-count-in-uint16", "The number of runs is counted in 16 bits.", ALL,
-          copied(lambda c: c.size > 65535 * c.run, lambda c: only_first(r := c.runs(), len(r) % 65536, 0)),
-          from_rank(2), by_dtype=False, by_rank=False),
+          _rows_cut(65535, lambda n: n % 65536), from_rank(2), by_dtype=False, by_rank=False),
     Fault("source-in-uint8", "The source offset is kept in 8 bits.", ALL,
           copied(lambda c: c.reach > 255, lambda c: c.sources() % 256)),
     Fault("source-in-int16", "The source offset is kept in 16 signed bits.", ALL,
@@ -234,7 +254,7 @@ FAULTS = [
           _channels(lambda c: c.axes[-1].step > 1, lambda ch, i: ch[i // 4 * 4] + i % 4)),
     Fault("partial-channel-group-lost", "The number of groups of 4 channels is rounded down.", ALL,
           copied(lambda c: c.counts[-1] > 4, lambda c: only_first(c.sources(), c.counts[-1] // 4 * 4))),
-    Fault("whole-groups-assumed-aligned", "A multiple of 4 channels is copied by groups, wherever it starts.", ALL,
+    Fault("whole-groups-assumed-aligned", "4n channels are copied by groups, wherever they start.", SLICES + SPLIT_V,
           _channels(lambda c: c.axes[-1].step == 1 and c.counts[-1] % 4 == 0, lambda ch, _: ch - ch[0] % 4)),
 ]
 # fmt: on

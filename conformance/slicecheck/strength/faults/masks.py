@@ -119,8 +119,8 @@ FAULTS = [
           ranges(lambda e: range(e.length) if e.begin is e.end is None and e.stride > 0 else None)),
     Fault("end-mask-is-minus-one", "A masked end becomes -1, which loses the last element.", STRIDED,
           ranges(lambda e: e.but(end=-1) if e.end is None and e.stride > 0 else None)),
-    *(Fault(f"{name}-mirrored", f"The bits of {mask} count from the last entry.", STRIDED, _mask(mask, _mirrored),
-            from_rank(2), by_dtype=True) for mask, name in _NAMES.items()),
+    *(Fault(f"{name}-mirrored", f"The bits of {mask} count from the last entry.", STRIDED, _mask(mask, _mirrored))
+      for mask, name in _NAMES.items()),
     *(Fault(f"{name}-lowest-bit-only", f"Only the lowest set bit of {mask} counts.", STRIDED, _mask(mask, _lowest),
             from_rank(2)) for mask, name in _NAMES.items()),
     *(_bit_lost(mask, k) for mask in _NAMES for k in range(5)),
@@ -155,9 +155,9 @@ FAULTS = [
 
     Fault("ellipsis-ignored", "ellipsis_mask is not read.", STRIDED, _mask("ellipsis_mask", lambda *_: 0)),
     Fault("ellipsis-covers-one-axis", "The ellipsis stands for exactly one axis.", STRIDED,
-          _ellipsis_as(lambda _, spare: min(spare, 1)), from_rank(3)),
+          _ellipsis_as(lambda _, spare: min(spare, 1)), from_rank(2)),
     Fault("ellipsis-covers-at-most-two", "The ellipsis stands for no more than two axes.", STRIDED,
-          _ellipsis_as(lambda _, spare: min(spare, 2)), from_rank(4)),
+          _ellipsis_as(lambda _, spare: min(spare, 2)), from_rank(3)),
     Fault("ellipsis-cannot-be-empty", "An ellipsis takes at least one axis.", STRIDED,
           _ellipsis_as(lambda _, spare: max(spare, 1))),
     Fault("ellipsis-counts-new-axes", "New axes are counted as input axes when the ellipsis is sized.", STRIDED,
@@ -194,6 +194,6 @@ FAULTS = [
     Fault("short-indices-read-on", "One entry is read per axis, past the end of the vectors.", STRIDED, _padded(0, 0)),
     Fault("short-indices-take-first", "An axis without an entry gets 0:1, like a padded one.", STRIDED, _padded(0, 1)),
     Fault("short-indices-right-aligned", "Short index vectors apply to the last axes, as in broadcasting.", STRIDED,
-          _padded(0, (1 << 31) - 1, front=True), from_rank(2)),
+          _padded(0, (1 << 31) - 1, front=True)),
 ]
 # fmt: on

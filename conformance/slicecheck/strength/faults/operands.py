@@ -29,8 +29,10 @@ def _as_int32(values: Sequence[int]) -> list[int]:
 
 # fmt: off
 FAULTS = [
-    Fault("runtime-indices-refused", "The index operands must be constant.", ALL, _at_run_time(refusing(lambda *_: True))),
-    Fault("runtime-begin-cached", "The window is worked out on the first invocation only.", SLICES, _cached(reshape=False)),
+    Fault("runtime-indices-refused", "The index operands must be constant.", ALL,
+          _at_run_time(refusing(lambda *_: True))),
+    Fault("runtime-begin-cached", "The window is worked out on the first invocation only.", SLICES,
+          _cached(reshape=False)),
     Fault("runtime-sizes-cached", "The sizes are read on the first invocation only.", SPLIT_V, _cached(reshape=True)),
     Fault("runtime-axis-cached", "The axis is read on the first invocation only.", SPLIT, _cached(reshape=True),
           from_rank(2)),

@@ -90,7 +90,8 @@ FAULTS = [
           _float_bits(lambda bits, size, inf, _: np.where(size > inf, inf, bits)), dtypes=_FLOATS),
     Fault("infinity-clamped", "An activation's range cuts infinity to the greatest finite value.", ALL,
           _float_bits(lambda bits, size, inf, _: bits - (size == inf)), dtypes=_FLOATS),
-    Fault("subnormals-flushed", "A floating-point move flushes subnormal numbers to zero.", ALL, _FLUSHED, dtypes=_FLOATS),
+    Fault("subnormals-flushed", "A floating-point move flushes subnormal numbers to zero.", ALL,
+          _FLUSHED, dtypes=_FLOATS),
     Fault("negative-zero-lost", "Values are added to a zeroed output, so -0 becomes +0.", ALL,
           _float_bits(lambda bits, size, *_: np.where(size == 0, size, bits)), dtypes=_FLOATS),
     Fault("clamped-to-half-range", "Finite values are limited to a half float's range.", ALL,
@@ -119,10 +120,10 @@ FAULTS = [
     Fault("requantized-by-truncation", "Values are dequantized, then quantized again without rounding.", ALL,
           _requantized(lambda q, scale, zero: np.trunc(_real(q, scale, zero) * (1 / scale)) + zero), dtypes=_QUANTIZED),
     Fault("scale-in-fixed-point", "The scale is rounded to 16 fraction bits on the way in only.", ALL,
-          _requantized(lambda q, scale, zero: np.rint((q - zero) * np.rint(float(scale) * 65536) / 65536 / scale) + zero),
-          dtypes=_QUANTIZED, by_rank=False),
+          _requantized(lambda q, s, zero: np.rint((q - zero) * np.rint(float(s) * 65536) / 65536 / s) + zero),
+          dtypes=_QUANTIZED),
     Fault("unquantized-refused", "An 8- or 16-bit tensor must have quantization.", ALL,
-          when(lambda call: not call.quantization, refusing(lambda *_: True)), dtypes=_QUANTIZED, by_rank=False),
+          when(lambda call: not call.quantization, refusing(lambda *_: True)), dtypes=_QUANTIZED),
 
     # Strings take one generic path, whatever the rank.
     *(Fault(name, why, SLICES, _texts(rule), dtypes=["string"], by_rank=False) for name, why, rule in (
@@ -132,6 +133,7 @@ FAULTS = [
         ("empty-string-gets-a-byte", "The byte loop tests after its first round.", lambda text: text or b"\0"),
     )),
     Fault("strings-assumed-equally-long", "Every string gets the length of the first.", SLICES,
-          converted(lambda y, _: strings([text.ljust(len(y[0]), b"\0")[: len(y[0])] for text in y])), dtypes=["string"]),
+          converted(lambda y, _: strings([text.ljust(len(y[0]), b"\0")[: len(y[0])] for text in y])),
+          dtypes=["string"]),
 ]
 # fmt: on

@@ -1,0 +1,1 @@
+"""Judges an implementation on generated cases, with the live oracle."""
