@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import inspect
+import re
 import sys
 import traceback
 import typing
@@ -17,11 +18,14 @@ from slicecheck.errors import DeviceLost, InputError, suggest
 from slicecheck.running.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
+_SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
 
 
 def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
     """A function, or an object with `run`. Raises InputError with one message, whatever went wrong."""
     try:
+        if _SHARED_LIBRARY.search(name):
+            return _build(_find("library"), {**options, "path": name})
         return _build(_find(name), options)
     except Restart:
         raise

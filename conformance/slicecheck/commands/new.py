@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import click
+
+from slicecheck import scaffolding
+from slicecheck.commands import _options
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(scaffolding.kinds()))
+@click.argument("folder", type=_options.PATH, required=False)
+def command(kind: str, folder: Path | None) -> None:
+    """Write a small working adapter to put your kernel in.
+
+    FOLDER is slicecheck-KIND by default. No file is ever overwritten.
+    """
+    click.echo(scaffolding.write(kind, folder or Path(f"slicecheck-{kind}")))
