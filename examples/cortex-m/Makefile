@@ -36,8 +36,10 @@ $(BUILD)/%.elf: $(EXPORT)/%.c fresh
 	$(CC) -mcpu=$(CPU) -mthumb $(CFLAGS) $(DEFINES) -I$(EXPORT) $(LINK) -o $@ \
 	  $< $(EXPORT)/slicecheck_runner.c $(HERE)startup.c $(KERNEL) $(LDLIBS)
 
+# With -icount, time is counted in instructions, so a busy host cannot trip the watchdog.
 $(BUILD)/%.log: $(BUILD)/%.elf
-	qemu-system-arm -machine $(MACHINE) -nodefaults -display none -semihosting -serial file:$@ -kernel $<
+	qemu-system-arm -machine $(MACHINE) -nodefaults -display none -semihosting -icount 5 \
+	  -serial file:$@ -kernel $<
 
 fresh:
 	mkdir -p $(BUILD)

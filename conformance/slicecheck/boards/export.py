@@ -24,7 +24,8 @@ def export(selection: Selection, kind: str, out: Path, budget: Budget, *, models
     # Valid cases first, as in any run: what an illegal call does to memory must not fall on them.
     ordered = sorted(corpus.entries, key=lambda entry: entry.golden.klass != "valid")
     entries = progress(ordered, len(ordered), "export")
-    head: dict[str, Any] = {"kind": kind, "oracle": corpus.oracle, "selection": selection.to_json()}
+    head: dict[str, Any] = {"kind": kind, "oracle": corpus.oracle, "corpus": corpus.digest}
+    head["selection"] = selection.to_json()
     with staged(out) as stage:
         if kind == "c":
             items, images = deal(entries, budget, models)

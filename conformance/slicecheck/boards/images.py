@@ -19,7 +19,7 @@ _HEADER = Path(__file__).parents[1] / "include" / "slicecheck.h"
 SOURCES = ("slicecheck.h", "slicecheck_runner.h", "slicecheck_runner.c")
 
 # The runner's code, and its variables and stack. These bound an unoptimised build for any Cortex-M.
-RUNNER_FLASH, RUNNER_RAM = 6 << 10, 1 << 10
+RUNNER_FLASH, RUNNER_RAM = 6 << 10, 2 << 10
 
 
 @dataclass(frozen=True)

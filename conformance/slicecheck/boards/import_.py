@@ -24,13 +24,13 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
     versions: set[str] = set()
     for number, reply in (pair for source in sources for pair in _replies(source, manifest, versions)):
         result = result_of(manifest.items[number - 1].entry, reply, like_interpreter=disputed == "interpreter")
-        if reply.kind == "outputs" and reply.message and result.outcome == "wrong":
-            result.message += f"; {reply.message}"
+        if reply.kind == "outputs" and reply.message and result.failed:  # only a part of the outputs came back
+            result.detail["text"] = f"{result.detail.get('text', '')} {reply.message}".strip()
         if number not in judged or _weight(result) > _weight(judged[number]):
             judged[number] = result
     results = [judged.get(item.number) or result_of(item.entry, _absent(item)) for item in manifest.items]
-    adapter = {"name": name, "version": ", ".join(sorted(versions)), "options": {"export": manifest.id}}
-    return Run(adapter, manifest.oracle, manifest.selection, results, disputed)
+    adapter = {"name": name, "version": ", ".join(sorted(versions)), "options": {}}
+    return Run(adapter, manifest.oracle, manifest.selection, results, disputed, manifest.corpus, imported=True)
 
 
 def resume_hints(manifest: Manifest, run: Run) -> list[str]:

@@ -21,6 +21,7 @@ from sliceoracle.dtypes import to_bytes
 from sliceoracle.ops import OPS
 
 NAME = "manifest.json"
+_PLACE = ("folder", "files", "image", "left_out")
 _FOLDER = re.compile(r"cases/[\w-]+", re.ASCII)
 
 
@@ -38,8 +39,8 @@ class Manifest:
     id: str
     kind: str
     oracle: str
+    corpus: str
     selection: dict[str, Any]
-    options: dict[str, Any]
     files: list[str]  # those beside the manifest
     items: list[Item]
 
@@ -67,7 +68,7 @@ def read_manifest(path: Path) -> Manifest:
         if (id := data.pop("id")) != _id(data):
             raise InputError(f"{shown(path)}: the manifest was changed after it was written; export again")
         items = [_from_json(number, case) for number, case in enumerate(data["cases"], 1)]
-        return Manifest(id, data["kind"], data["oracle"], data["selection"], data["options"], data["files"], items)
+        return Manifest(id, data["kind"], data["oracle"], data["corpus"], data["selection"], data["files"], items)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError(f"{shown(path)}: not the manifest of an export, or a damaged one: {error!r}") from None
 
@@ -113,5 +114,4 @@ def _from_json(number: int, data: dict[str, Any]) -> Item:
     golden = Golden.from_json(data["golden"], case)
     if golden is None or data["number"] != number or not _FOLDER.fullmatch(data.get("folder", "cases/none")):
         raise ValueError(f"case {number} does not fit its golden, its number or its folder")
-    place = {key: data[key] for key in ("output_shapes", "folder", "files", "image", "left_out") if key in data}
-    return Item(number, Entry(case, golden), place)
+    return Item(number, Entry(case, golden), {key: value for key, value in data.items() if key in _PLACE})

@@ -55,16 +55,15 @@ def rebuild(entry: Entry, lines: list[Line]) -> list[Reply]:
                 run, status, count = line.fields[:3]
                 if int(run) != len(replies) or (status == "ok" and int(count) != len(details)):
                     return [DAMAGED]
-                replies.append(_run(call, reference, details, *line.fields[1:]))
+                replies.append(_run(call, reference, details, line))
                 details = set()
     except (ValueError, KeyError, Unsupported):
         return [DAMAGED]
     return _unwritten(replies) or replies
 
 
-def _run(
-    call: Call, reference: list[bytes], lines: set[Line], status: str, _: str, stated: str, differing: str, crc: str, said: str
-) -> Reply:  # fmt: skip
+def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Reply:
+    _, status, _, stated, differing, crc, said = ran.fields
     if status in ("refused", "unsupported"):
         return Reply("refused" if status == "refused" else "unsupported", said)
     shapes = dict(enumerate(call.output_shapes))
@@ -90,8 +89,8 @@ def _run(
     tensors = tuple(Tensor(call.dtype, shapes[i], bytes(buffer)) for i, buffer in buffers.items())
     note = ""
     if 0 < sent < int(differing):
-        note = f"the target sent the first {sent:,} bytes of {int(differing):,} that lie in differing 32-byte chunks"
-        note += ", so more is wrong than is counted or shown"
+        note = f"The target sent only the first {sent:,} of {int(differing):,} bytes in chunks that differ."
+        note += " What follows them is not counted, and is shown as expected."
     elif zlib.crc32(b"".join(tensor.data for tensor in tensors)) != int(crc) & 0xFFFFFFFF:
         raise ValueError("the rebuilt outputs are not those that the target summed")
     return Reply("outputs", note, tensors, stated == "1")

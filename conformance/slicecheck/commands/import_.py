@@ -25,8 +25,8 @@ def command(export: Path, sources: tuple[Path, ...], name: str, disputed: str, g
     EXPORT is the folder that `slicecheck export` wrote, or its manifest.json. After it come the serial logs of a `c`
     export, or the folders of output files of any other.
     """
-    gate.check(name)
     manifest = read_manifest(export)
+    gate.check(name, manifest.selection.get("shard"))
     run = import_run(manifest, sources, name, disputed)
     hints = resume_hints(manifest, run)
     summary, status = gate.finish(run)

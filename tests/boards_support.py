@@ -1,0 +1,56 @@
+"""What the tests of `export` and `import` share."""
+
+import subprocess
+
+from slicecheck import settings
+from slicecheck.boards.export import export
+from slicecheck.boards.images import Budget
+from slicecheck.boards.import_ import import_run
+from slicecheck.boards.manifest import read_manifest
+from support import ROOT, SMALL, require_program
+
+C = ROOT / "tests" / "boards_c"
+KERNEL = ROOT / "examples" / "c" / "kernel.c"
+STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
+
+CASES = (
+    SMALL
+    + """
+  - {name: nibbles, op: slice, dtype: int4, shape: [7], begin: [2], size: [3]}
+  - {name: poison, op: slice, dtype: uint8, shape: [3], begin: [1], size: [2], values: [1, 2, 165]}
+  - {name: large, op: slice, shape: [60, 101], begin: [1, 1], size: [59, 100]}
+  - {name: wide, op: slice, dtype: int64, shape: [5], begin: [1], size: [3], index_dtype: int64}
+  - {name: odd, shape: [5], index: "1:4", matrix: {dtype: [bfloat16, float8_e5m2, float16, bool, string]}}
+  - {name: nul, dtype: string, shape: [2], index: "1:", values: [a, hex(6200)]}
+  - {name: nan, shape: [2], index: "::-1", values: [bits(0x7fa00001), -0.0]}
+  - {name: many, op: split, dtype: int8, shape: [80], axis: 0, num_splits: 40}
+  - {name: long-dispute, shape: [2000], index: "..., 1:3", expect: disputed}
+  - {name: "naïve", shape: [6], index: "1:3", index_mode: runtime}
+"""
+)
+
+
+def exported(cases, out, kind="c", *, budget=None, models=False, circle=False, **selection):
+    export(settings.selection(cases, **selection), kind, out, budget or Budget(), models=models, circle=circle)
+    return out
+
+
+def judged(folder, *sources, disputed="either"):
+    """The results by id, without the file's name."""
+    run = import_run(read_manifest(folder), sources, "target", disputed)
+    return {result.id.removeprefix("small/"): result for result in run.results}
+
+
+def unusual(results):
+    return {id: result.outcome for id, result in results.items() if result.outcome not in ("pass", "disputed")}
+
+
+def build(folder, program, *more, image=1):
+    sources = [folder / "slicecheck_runner.c", folder / f"image-{image}.c", C / "main.c"]
+    command = [require_program("gcc", "gcc"), "-std=c99", *STRICT, "-I", folder, *sources, *more, "-o", program]
+    subprocess.run(command, check=True)
+    return program
+
+
+def log_of(program, fault="", first=0):
+    return subprocess.run([program, fault, str(first)], stdout=subprocess.PIPE, timeout=60).stdout
