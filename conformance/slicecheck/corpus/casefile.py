@@ -149,7 +149,8 @@ def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -
 
 def _check_size(shape: Shape, dtype: str, line: int) -> None:
     most = limits.STRING_ELEMENTS if dtype == "string" else limits.TENSOR_BYTES // max(1, DTYPES[dtype].bits // 8)
-    # An empty axis counts as 1: kernels and NumPy still multiply the others.
+    if 0 in shape:  # it takes no memory, but kernels and NumPy still multiply the other axes
+        most = limits.TENSOR_BYTES
     if (count := math.prod(length or 1 for length in shape)) > most:
         raise Problem(line, f"`shape`: {count:,} elements pass the limit of {most:,} for {dtype}")
 

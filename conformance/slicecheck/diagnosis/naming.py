@@ -19,10 +19,7 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
 
     Where several do, the one that is also right most often where the implementation is. It must be so nearly always.
     """
-    try:
-        from slicecheck.strength.catalogue import FAULTS
-    except ImportError:
-        return None
+    from slicecheck.strength.catalogue import FAULTS  # only a run with wrong answers pays for the import
 
     wrong = _sample([result for result in failures if result.detail.get("answer")], _SAMPLE)
     ops = {result.op for result, _ in wrong}

@@ -70,7 +70,11 @@ class Cases(pytest.Collector):
             entries = in_running_order(self.plan.corpus.entries)
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        return [CaseItem.from_parent(self, name=entry.case.id, plan=self.plan, entry=entry) for entry in entries]
+        # A node id that pytest parses from text equals the one that --lf reads back; one that it builds may not.
+        return [
+            CaseItem.from_parent(self, name=e.case.id, nodeid=f"{self.nodeid}::{e.case.id}", plan=self.plan, entry=e)
+            for e in entries
+        ]
 
     def teardown(self) -> None:
         if isinstance(self.plan, Plan):
