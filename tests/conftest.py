@@ -48,3 +48,12 @@ def small(tmp_path_factory):
     from support import SMALL, make_corpus
 
     return make_corpus(tmp_path_factory.mktemp("small"), SMALL)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI nothing may skip, for whatever reason."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report

@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from hypothesis import strategies as st
 
 from slicecheck.regenerate import regenerate
 
@@ -56,3 +57,17 @@ def make_corpus(folder, text, name="small"):
 def results(out):
     """The results in a run's folder, by id."""
     return {result["id"]: result for result in json.loads((out / "results.json").read_text())["results"]}
+
+
+@st.composite
+def damaged(draw, data):
+    """A copy of parsed JSON or YAML with one part, at any depth, removed or replaced."""
+    if not isinstance(data, dict | list) or not data or not draw(st.integers(0, 7)):
+        return draw(st.sampled_from([None, True, -1, 2**70, 1.5, "", "x", "refuses", [], [[]], [None], {}, {"a": 1}]))
+    copy = data.copy()
+    key = draw(st.sampled_from(list(data) if isinstance(data, dict) else range(len(data))))
+    if draw(st.integers(0, 9)):
+        copy[key] = draw(damaged(data[key]))
+    else:
+        del copy[key]
+    return copy

@@ -1,0 +1,110 @@
+"""The pytest plugin, in real pytest sessions."""
+
+import json
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import broken
+from support import results
+
+MOODY = ["--slicecheck", f"{broken.__file__}:Moody"]
+PLAN = "plan=split_v=wrong,split=skipped,slice.int8=crash"
+
+
+@pytest.fixture
+def session(tmp_path, small):
+    def run(*args, cases=True):
+        selection = [f"--slicecheck-cases={small}", "--slicecheck-out=out"] if cases else []
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest", *selection, *args]
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+def outcomes(out):
+    return {id: result["outcome"] for id, result in results(out).items()}
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+def test_pytest_and_the_command_give_the_same_verdicts(session, cli, small, write, tmp_path, flags):
+    write("test_unrelated.py", "def test_mine(): assert False")
+    done = session(*MOODY, "--slicecheck-option", PLAN, "--junitxml=junit.xml", *flags)
+    assert done.returncode == 1
+    assert "3 failed, 14 passed, 2 skipped" in done.stdout
+    cli("run", MOODY[1], "--cases", small, "--option", PLAN, "--out", "direct")
+    assert outcomes(tmp_path / "out") == outcomes(tmp_path / "direct")
+    assert (tmp_path / "out/report.html").exists()
+    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase/failure")) == 3
+    assert "3 failed" in session(*MOODY, "--slicecheck-option", PLAN, "--lf", *flags).stdout
+    assert len(outcomes(tmp_path / "out")) == 3
+
+
+def test_k_selects_by_id_and_x_leaves_the_run_incomplete(session, tmp_path):
+    assert "1 passed, 18 deselected" in session(*MOODY, "-k", "small/reverse[int8-r3a1]").stdout
+    assert outcomes(tmp_path / "out") == {"small/reverse[int8-r3a1]": "pass"}
+    assert "1 failed, 8 passed" in session(*MOODY, "--slicecheck-option", "plan=slice=wrong", "-x").stdout
+    assert list(outcomes(tmp_path / "out").values()).count("not_run") == 10
+    assert not json.loads((tmp_path / "out/results.json").read_text())["complete"]
+
+
+def test_a_baseline_gives_strict_xfails(session):
+    known = [*MOODY, "--slicecheck-baseline=known.yaml"]
+    assert session(*known, "--slicecheck-option", PLAN, "--slicecheck-update-baseline").returncode == 0
+    done = session(*known, "--slicecheck-option", PLAN)
+    assert done.returncode == 0 and "14 passed, 5 xfailed" in done.stdout
+    done = session(*known, "--slicecheck-option", PLAN.replace("split_v=wrong", ""))
+    assert done.returncode == 1 and "2 failed" in done.stdout and "[XPASS(strict)]" in done.stdout
+
+
+def test_skipping_everything_is_not_a_pass(session):
+    done = session("--slicecheck", f"{broken.__file__}:skips")
+    assert done.returncode == 1 and "19 skipped" in done.stdout and "no valid case passed" in done.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+def test_an_adapter_that_cannot_load_is_one_message(session, flags):
+    done = session("--slicecheck", "refrence", *flags)
+    assert done.returncode == 2
+    assert "did you mean `reference`" in done.stdout + done.stderr and "failed" not in done.stdout
+
+
+def test_xdist_respects_an_adapters_one_worker(session):
+    options = ["--slicecheck-option=how=nothing", "--slicecheck-option=max_workers=1"]
+    done = session("--slicecheck", f"{broken.__file__}:Once", *options, "-n", "2")
+    assert done.returncode == 2 and "give pytest -n 1" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+def test_the_suite_in_a_users_own_file(session, small, write, tmp_path, flags):
+    write("tests/kernel.py", "from slicecheck.adapters.reference import run")
+    write(
+        "tests/test_kernel.py",
+        f"""
+        import slicecheck
+
+        def refuses(call):
+            raise slicecheck.Refused("no")
+
+        test_slice = slicecheck.suite("kernel.py:run", cases={str(small)!r}, op="slice")
+        test_refusals = slicecheck.suite(refuses, cases={str(small)!r}, class_="invalid")
+
+        def test_mine():
+            pass
+        """,
+    )
+    done = session(*flags, cases=False)
+    assert done.returncode == 0 and "7 passed" in done.stdout, done.stdout
+    assert len(outcomes(tmp_path / "reports/test_kernel-test_slice")) == 4
+    assert len(outcomes(tmp_path / "reports/test_kernel-test_refusals")) == 2
+
+
+def test_without_its_flag_the_plugin_does_nothing(session, write, tmp_path):
+    write("test_plain.py", "import sys\ndef test_light(): assert not {'numpy', 'yaml'} & set(sys.modules)")
+    done = session(cases=False)
+    assert done.returncode == 0 and "slicecheck" not in done.stdout
+    assert not (tmp_path / "reports").exists()
