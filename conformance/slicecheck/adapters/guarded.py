@@ -69,7 +69,7 @@ class Arena:
         # AddressSanitizer knows nothing of our mappings until it is told which bytes are guards.
         self._poison: Any = getattr(self._libc, "__asan_poison_memory_region", None)
         self._unpoison: Any = getattr(self._libc, "__asan_unpoison_memory_region", None)
-        if self._poison:
+        if self._poison and self._unpoison:
             self._poison.argtypes = self._unpoison.argtypes = (ctypes.c_void_p, ctypes.c_size_t)
 
     def place(self, name: str, data: bytes, element: int, place: Place, guard: int) -> Buffer:

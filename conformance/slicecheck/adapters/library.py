@@ -152,3 +152,4 @@ def _noted(note: str) -> Iterator[None]:
     finally:
         if os.fstat(2).st_size == before.st_size + written:
             os.ftruncate(2, before.st_size)
+            os.lseek(2, 0, os.SEEK_END)

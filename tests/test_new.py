@@ -1,0 +1,76 @@
+"""`slicecheck new`: each scaffold passes by the commands that it prints, and fails once its kernel is broken."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT, require_program, results
+
+# The file, and a change to it that a careless author could make.
+BREAKS = {
+    "c": ("kernel.c", "b.start[axis] = (int32_t)begin;", ""),
+    "cpp": ("kernel.hpp", "w.start[axis] = begin[axis];", ""),
+    "python": ("kernel.py", "else begin + size", "else size"),
+    "process": ("kernel.py", "else begin + size", "else size"),
+    "command": ("runner.py", ".tobytes()", ".T.tobytes()"),
+}
+
+
+def follow(printed, folder, *selection):
+    """Runs the printed commands in a shell, on a selection of our own."""
+    commands = "\n".join(line.strip() for line in printed.splitlines() if line.startswith("  "))
+    script = f'slicecheck() {{ {shlex.quote(sys.executable)} -m slicecheck "$@"; }}\n'
+    script += re.sub(r" --shard \S+", "", commands) + " " + shlex.join(map(str, selection))
+    return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("kind", BREAKS)
+def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
+    if kind in ("c", "cpp"):
+        require_program("c++", "build-essential")
+    folder = tmp_path / "it's new"
+    printed = cli("new", kind, folder.name).stdout
+    few = ("--match", "*[float32]", "--match", "*runtime*", "--match", "*past-end") * (kind == "command")
+    done = follow(printed, tmp_path, "--cases", small, *few, "--out", "out")
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = results(folder / "out").values()
+    assert {result["op"] for result in found if result["outcome"] == "pass"} == {
+        "slice",
+        "strided_slice",
+        "split",
+        "split_v",
+    }
+    assert all(result["outcome"] in ("pass", "disputed") and result.get("shapes_checked", True) for result in found)
+
+    name, right, wrong = BREAKS[kind]
+    text = (folder / name).read_text()
+    assert right in text
+    (folder / name).write_text(text.replace(right, wrong))
+    assert follow(printed, tmp_path, "--cases", small, "--match", "*box[float32]", "--out", "out").returncode == 1
+    assert [result["outcome"] for result in results(folder / "out").values()] == ["wrong"]
+
+
+def test_the_c_scaffold_is_the_example_and_the_header(cli, tmp_path):
+    assert cli("new", "c").returncode == 0
+    assert {path.name: path.read_bytes() for path in (tmp_path / "slicecheck-c").iterdir()} == {
+        "kernel.c": (ROOT / "examples/c/kernel.c").read_bytes(),
+        "slicecheck.h": (ROOT / "conformance/slicecheck/include/slicecheck.h").read_bytes(),
+    }
+
+
+def test_nothing_is_overwritten(cli, write, tmp_path):
+    write("kernel.py", "mine")
+    done = cli("new", "python", ".")
+    assert done.returncode == 2 and "kernel.py: already there" in done.stderr
+    assert os.listdir(tmp_path) == ["kernel.py"] and (tmp_path / "kernel.py").read_text() == "mine"  # noqa: PTH208
+
+
+def test_bad_arguments_are_explained(cli, write):
+    write("file", "")
+    for arguments, message in ((["rust"], "'python'"), (["c", "file"], "cannot write it")):
+        done = cli("new", *arguments)
+        assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
