@@ -136,6 +136,7 @@ def test_litert_gpu_finds_a_driver_and_is_judged_only_on_what_it_takes(corpus, c
     assert outcomes == {"box": "pass", "int16": "pass", "halves": "pass", "below": "wrong"}
     assert "Reverse slices are not supported" in found["reverse"]["message"]
     assert "Node number 0 (SLICE)" in found["past-end"]["message"]
+    assert "sized at run time" in found["string"]["message"]
     assert found["box"]["shapes_checked"] is False
     assert json.loads((tmp_path / "out/results.json").read_text())["adapter"]["version"].endswith(" through Vulkan")
 

@@ -65,8 +65,10 @@ class LiteRTGPU:
             said = log.text()
             if declined := re.search(r"not supported by GPU delegate:\n(.*)", said):
                 raise Unsupported(f"the accelerator left the operator to the CPU: {declined[1]}") from None
-            problems = re.findall(r"^(?:ERROR:|WARNING:|E0000 .*?\]) (.*)", said, re.MULTILINE)
-            raise blame(" ".join(problems) or str(error)) from None
+            problems = re.findall(r"^(?:ERROR:|E0000 .*?\]) (.*)", said, re.MULTILINE)
+            if not problems and "modify graph" in str(error):  # the runtime says this only once per process
+                raise Unsupported("the accelerator takes no model whose outputs are sized at run time") from None
+            raise blame(" ".join(problems) or _last_line(error)) from None
         if not model.is_fully_accelerated():
             raise Unsupported("the accelerator left the operator to the CPU")
         return model
