@@ -1,5 +1,5 @@
 why: What TFLite Micro's kernels are meant to handle. They trust the converter, so only valid cases count, and
-  the input and the outputs together fit in 256 KB.
+  the input and the outputs together fit in 384 KB.
 include:
   - op: slice
     dtype: [float32, int8, int16, int32, bool]

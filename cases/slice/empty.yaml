@@ -7,7 +7,7 @@ anchors:
   - &main [float32, int8, uint8, int16, int32, int64]
   - &places5 [r1a0, r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4]
   - &pairs [r2a0, r3a0, r3a1, r4a0, r4a1, r4a2, r5a0, r5a1, r5a2, r5a3]
-  - &around [whole, cropped, whole, cropped]
+  - &around [whole, cropped, whole, cropped, unit]
   - &modes [constant, constant, constant, constant, runtime]
   - &widths [int32, int32, int32, int32, int64]
 shape: [7]
@@ -23,13 +23,22 @@ cases:
        around: *around, index_mode: *modes, index_dtype: *widths}}
   - {name: beside-minus-one, shape: [6, 7], begin: [2, 3], size: [-1, 0], spread: {dtype: *dtypes, embed: *pairs,
        around: *around, index_mode: *modes, index_dtype: *widths}}
-  - name: zero-on-every-axis
+  - name: at-the-length-on-every-axis
     spread: {}
     matrix:
       dtype: *main
       rank:
-        r1: {shape: [19], begin: [1], size: [0]}
-        r2: {shape: [7, 11], begin: [1, 1], size: [0, 0]}
-        r3: {shape: [6, 5, 9], begin: [1, 1, 1], size: [0, 0, 0]}
-        r4: {shape: [5, 4, 6, 7], begin: [1, 1, 1, 1], size: [0, 0, 0, 0]}
-        r5: {shape: [4, 6, 3, 5, 7], begin: [1, 1, 1, 1, 1], size: [0, 0, 0, 0, 0]}
+        r1: {shape: [19], begin: [19], size: [-1]}
+        r2: {shape: [7, 11], begin: [7, 11], size: [-1, 0]}
+        r3: {shape: [6, 5, 9], begin: [6, 5, 9], size: [-1, 0, -1]}
+        r4: {shape: [5, 4, 6, 7], begin: [5, 4, 6, 7], size: [-1, 0, -1, 0]}
+        r5: {shape: [4, 6, 3, 5, 7], begin: [4, 6, 3, 5, 7], size: [-1, 0, -1, 0, -1]}
+  - name: empty-input
+    spread: {}
+    matrix:
+      dtype: *main
+      rank:
+        r2: {shape: [7, 0], begin: [1, 0], size: [2, 0]}
+        r3: {shape: [6, 5, 0], begin: [1, 1, 0], size: [2, 2, 0]}
+        r4: {shape: [5, 4, 6, 0], begin: [1, 1, 1, 0], size: [2, 2, 2, 0]}
+        r5: {shape: [4, 6, 3, 5, 0], begin: [1, 1, 1, 1, 0], size: [2, 2, 2, 2, 0]}

@@ -11,9 +11,9 @@ anchors:
   - &first-two [r2a0, r3a0, r4a0, r5a0]
   - &modes [constant, constant, constant, constant, runtime]
   - &widths [int32, int32, int32, int32, int64]
-spread: {dtype: *dtypes, embed: *last-two, around: [whole], index_mode: *modes, index_dtype: *widths}
+spread: {dtype: *dtypes, embed: *last-two, around: [whole, unit], index_mode: *modes, index_dtype: *widths}
 cases:
-  - {name: identity, shape: [13], begin: [0], size: [13], spread: {dtype: *dtypes, embed: *last, around: [whole],
+  - {name: identity, shape: [13], begin: [0], size: [13], spread: {dtype: *dtypes, embed: *last, around: [whole, thin],
        index_mode: *modes, index_dtype: *widths}}
   - {name: whole-rows, shape: [7, 6], begin: [2, 0], size: [4, 6], spread: {dtype: *dtypes, embed: *first-two,
        index_mode: *modes, index_dtype: *widths}}
@@ -22,6 +22,8 @@ cases:
   - {name: one-whole-row, shape: [6, 13], begin: [4, 0], size: [1, 13]}
   - {name: one-column, shape: [13, 6], begin: [1, 4], size: [11, 1]}
   - {name: from-the-origin, shape: [7, 6], begin: [0, 0], size: [5, 4]}
+  - {name: from-the-origin-main-types, shape: [5, 7], begin: [0, 0], size: [4, 1], matrix: {dtype: *main,
+       embed: *last-two}, spread: {}}
   - {name: rows-from-zero, shape: [7, 6], begin: [2, 0], size: [4, 5]}
   - {name: rows-to-the-end, shape: [7, 6], begin: [0, 2], size: [7, 4]}
   - {name: square, shape: [6, 6], begin: [1, 2], size: [4, 4]}
@@ -30,15 +32,15 @@ cases:
   - {name: first-axis-of-one, shape: [1, 13], begin: [0, 3], size: [1, 9]}
   - {name: half-of-each-row, shape: [5, 12], begin: [0, 6], size: [5, 6]}
   - {name: whole-axis-between-cuts, shape: [5, 6, 7], begin: [1, 0, 2], size: [3, 6, 4], spread: {dtype: *dtypes,
-       embed: *last-three, around: [whole], index_mode: *modes, index_dtype: *widths}}
+       embed: *last-three, around: [whole, unit], index_mode: *modes, index_dtype: *widths}}
   - {name: axis-of-one-between-cuts, shape: [6, 1, 7], begin: [1, 0, 2], size: [4, 1, 4], spread: {dtype: *dtypes,
-       embed: *last-three, around: [whole], index_mode: *modes, index_dtype: *widths}}
+       embed: *last-three, around: [whole, unit], index_mode: *modes, index_dtype: *widths}}
   - {name: one-index-between-whole-axes, shape: [5, 6, 7], begin: [0, 4, 0], size: [5, 1, 7], spread: {dtype: *dtypes,
-       embed: *last-three, around: [whole], index_mode: *modes, index_dtype: *widths}}
+       embed: *last-three, around: [whole, unit], index_mode: *modes, index_dtype: *widths}}
   - {name: two-cuts-above-a-whole-axis, shape: [5, 6, 7], begin: [1, 2, 0], size: [3, 3, 7], spread: {dtype: *dtypes,
-       embed: *last-three, around: [whole], index_mode: *modes, index_dtype: *widths}}
+       embed: *last-three, around: [whole, unit], index_mode: *modes, index_dtype: *widths}}
   - {name: cube, shape: [5, 5, 5], begin: [1, 0, 2], size: [3, 4, 2], spread: {dtype: *dtypes, embed: *last-three,
-       around: [whole], index_mode: *modes, index_dtype: *widths}}
+       around: [whole, unit], index_mode: *modes, index_dtype: *widths}}
   # A letter for each axis: whole, cut, or one index.
   - name: pattern-at-rank-3
     shape: [4, 3, 5]

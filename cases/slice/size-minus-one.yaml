@@ -7,7 +7,7 @@ anchors:
   - &places [r1a0, r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4, r6a3]
   - &places5 [r1a0, r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4]
   - &pairs [r2a0, r3a0, r3a1, r4a0, r4a1, r4a2, r5a0, r5a1, r5a2, r5a3]
-  - &around [whole, cropped, whole, cropped]
+  - &around [whole, cropped, whole, cropped, unit]
   - &modes [constant, constant, constant, constant, runtime]
   - &widths [int32, int32, int32, int32, int64]
 shape: [19]
@@ -29,7 +29,7 @@ cases:
   - name: rest-on-every-axis
     spread: {}
     matrix:
-      dtype: *dtypes
+      dtype: *main
       rank:
         r1: {shape: [19], begin: [2], size: [-1]}
         r2: {shape: [7, 11], begin: [2, 1], size: [-1, -1]}
@@ -47,8 +47,9 @@ cases:
         r4: {shape: [5, 4, 6, 7], begin: [2, 1, 2, 1], size: [-1, 2, -1, 5]}
         r5: {shape: [4, 6, 3, 5, 7], begin: [2, 1, 1, 1, 2], size: [-1, 4, 2, 3, -1]}
   - name: whole-on-every-axis
-    spread: {dtype: *main}
+    spread: {}
     matrix:
+      dtype: *main
       rank:
         r1: {shape: [19], begin: [0], size: [-1]}
         r2: {shape: [7, 11], begin: [0, 0], size: [-1, -1]}

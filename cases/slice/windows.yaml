@@ -5,7 +5,7 @@ anchors:
     complex64, string, float8_e4m3fn, float8_e5m2, int4]
   - &main [float32, int8, uint8, int16, int32, int64]
   - &places [r1a0, r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4, r6a3]
-  - &around [whole, cropped, whole, cropped]
+  - &around [whole, cropped, whole, cropped, unit]
   - &modes [constant, constant, constant, constant, runtime]
   - &widths [int32, int32, int32, int32, int64]
 shape: [19]
@@ -35,11 +35,11 @@ cases:
     matrix:
       dtype: *main
       rank:
-        r1: {shape: [19], begin: [9], size: [10]}
-        r2: {shape: [7, 11], begin: [3, 5], size: [4, 6]}
-        r3: {shape: [6, 5, 9], begin: [3, 2, 4], size: [3, 3, 5]}
-        r4: {shape: [5, 4, 6, 7], begin: [2, 2, 3, 3], size: [3, 2, 3, 4]}
-        r5: {shape: [4, 6, 3, 5, 7], begin: [2, 3, 1, 2, 3], size: [2, 3, 2, 3, 4]}
+        r1: {shape: [19], begin: [18], size: [1]}
+        r2: {shape: [7, 11], begin: [6, 10], size: [1, 1]}
+        r3: {shape: [6, 5, 9], begin: [5, 4, 8], size: [1, 1, 1]}
+        r4: {shape: [5, 4, 6, 7], begin: [4, 3, 5, 6], size: [1, 1, 1, 1]}
+        r5: {shape: [4, 6, 3, 5, 7], begin: [3, 5, 2, 4, 6], size: [1, 1, 1, 1, 1]}
   - name: one-element-on-every-axis
     spread: {dtype: *dtypes}
     matrix:

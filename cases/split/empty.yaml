@@ -5,7 +5,7 @@ anchors:
   - &axes [r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4]
   - &pairs [r2a0, r3a0, r3a1, r4a0, r4a1, r4a2, r5a0, r5a1, r5a2, r5a3]
   - &ranks [r1a0, r2a1, r3a1, r4a2, r5a3]
-  - &around [whole]
+  - &around [whole, whole, thin]
   - &modes [constant, constant, constant, constant, runtime]
 spread: {dtype: *main, embed: *axes, around: *around, index_mode: *modes}
 cases:

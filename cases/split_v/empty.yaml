@@ -5,7 +5,7 @@ anchors:
   - &axes [r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4]
   - &pairs [r2a0, r3a0, r3a1, r4a0, r4a1, r4a2, r5a0, r5a1, r5a2, r5a3]
   - &ranks [r1a0, r2a1, r3a1, r4a2, r5a3]
-  - &around [whole]
+  - &around [whole, whole, thin]
   - &modes [constant, constant, constant, constant, runtime]
   - &widths [int32, int32, int32, int32, int64]
 spread: {dtype: *main, embed: *axes, around: *around, index_mode: *modes, index_dtype: *widths}
@@ -23,4 +23,5 @@ cases:
   - {name: middle-size-zero, shape: [7], axis: -1, size_splits: [2, 0, 5]}
   - {name: last-size-zero, shape: [7], axis: 0, size_splits: [4, 3, 0]}
   - {name: all-but-one-zero, shape: [7], axis: 0, size_splits: [0, 0, 7, 0]}
-  - {name: main-types, shape: [9], axis: -1, size_splits: [5, 0, 4], matrix: {dtype: *main, embed: *ranks}, spread: {}}
+  - {name: main-types, shape: [9], axis: -1, size_splits: [5, 0, 4, -1], matrix: {dtype: *main, embed: *ranks},
+       spread: {}}

@@ -5,7 +5,7 @@ anchors:
   - &dtypes [float32, int8, uint8, int16, int32, int64, bool, float16, bfloat16, float64, uint16, uint32, uint64,
     complex64, string, float8_e4m3fn, float8_e5m2]
   - &places [r1a0, r1a0, r2a0, r2a1, r3a0, r3a1, r3a2, r4a0, r4a1, r4a2, r4a3, r5a0, r5a1, r5a2, r5a3, r5a4, r6a3]
-  - &around [whole, cropped, whole, cropped]
+  - &around [whole, cropped, whole, cropped, unit]
   - &modes [constant, constant, constant, constant, runtime]
 shape: [17]
 spread: {dtype: *dtypes, embed: *places, around: *around, index_mode: *modes}

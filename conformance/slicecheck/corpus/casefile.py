@@ -107,7 +107,7 @@ def _build(id: str, defaults: Keys, own: Keys, path: Path, line: int, problems: 
         rank, axis = get("embed")
         if axis + len(shape) > rank:
             raise Problem(keys["embed"].line, f"`embed`: {len(shape)} axes do not fit from axis {axis} of rank {rank}")
-        shape, params = embed(shape, params, rank, axis, get("around") == "cropped")
+        shape, params = embed(shape, params, rank, axis, get("around", "whole"))
     _check_size(shape, dtype, keys["shape"].line)
     data = _values(get("values"), dtype, shape, problems) if get("values") else None
     quantization = _quantization(keys, "quantization" in own, dtype)

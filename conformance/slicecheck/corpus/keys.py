@@ -109,7 +109,9 @@ CALL_KEYS: dict[str, Field] = {
     "embed": Field(_embed, {"type": "string", "pattern": f"^{_EMBED}$"}).doc(
         "r4a2 puts the case's axes into a tensor of rank 4, starting at axis 2."
     ),
-    "around": f.choice(("whole", "cropped")).doc("Whether the axes that `embed` adds are kept whole or cropped."),
+    "around": f.choice(("whole", "cropped", "unit", "thin")).doc(
+        "The axes that `embed` adds: kept whole, cropped, of length 1 (unit), or 1 but for a last of 3 (thin)."
+    ),
     "expect": f.choice((*CLASSES, "any")).doc("The class. Regeneration fails where the witnesses say otherwise."),
     "why": f.TEXT.doc("The behaviour that is tested, in a sentence."),
 }

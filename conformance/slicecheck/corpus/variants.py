@@ -113,7 +113,6 @@ def _deal(options: list[Option], seed: str, unsaid: str | None) -> Iterator[Opti
 
 def embed(shape: Shape, params: Params, rank: int, axis: int, around: str) -> tuple[Shape, Params]:
     """Adds axes around the case's own. A cropped axis loses its first index, or its last, in turn."""
-    around = {True: "cropped", False: "whole"}.get(around, around)  # TRANSITION
     added = [
         Surround(n, (range(1, n), range(n - 1))[i % 2] if around == "cropped" else range(n))
         for i, n in enumerate(_added_lengths(shape, rank, axis, around))
