@@ -175,11 +175,11 @@ def interpret(model, inputs):
 
 def test_a_crash_and_the_resumed_run(folder, program, read, tmp_path):
     log = log_of(program, "traps")
-    first = read(log + b"Illegal instruction\n")
+    first = read(log + b"HardFault @08001234\n")
     names = list(first)
     at = names.index("box[int8]")
     assert unusual(first) == {"box[int8]": "crash"} | dict.fromkeys(names[at + 1 :], "not_run") | STRINGS
-    assert first["box[int8]"].log == "Illegal instruction\n"
+    assert first["box[int8]"].log == "HardFault @08001234\n"
     manifest = read_manifest(folder)
     (hint,) = resume_hints(manifest, import_run(manifest, [tmp_path / "0.log"], "target", "either"))
     assert f"image 1 from case {at + 2}," in hint

@@ -79,12 +79,18 @@ def write_sources(out: Path, images: list[Image], export_id: str, models: bool) 
     for name, text in zip(SOURCES, (_HEADER.read_text("ascii"), header, runner), strict=True):
         (out / name).write_text(text, "ascii", newline="\n")
     for image in images:
-        (out / image.file).write_text(_source(image, export_id), "ascii", newline="\n")
+        (out / image.file).write_text(_source(image, export_id, models), "ascii", newline="\n")
 
 
-def _source(image: Image, export_id: str) -> str:
+def _source(image: Image, export_id: str, models: bool) -> str:
     lines = [f"/* Image {image.number} of slicecheck export {export_id}. */", '#include "slicecheck_runner.h"', ""]
-    lines.append("static const uint32_t table[] = {")
+    lines += [
+        f"#if SLICECHECK_RUNNER_VERSION != 1 || SLICECHECK_MODELS != {int(models)}",
+        '#error "build this image with the runner of its own export"',
+        "#endif",
+        "",
+        "static const uint32_t table[] = {",
+    ]
     for item, data in image.records:
         words = [hex(word) if word > 9 else str(word) for (word,) in struct.iter_unpack("<I", data)]
         # Nothing in a name may end the comment, splice a line or make a trigraph.

@@ -39,7 +39,8 @@ def resume_hints(manifest: Manifest, run: Run) -> list[str]:
     for item, result in zip(manifest.items, run.results, strict=True):
         if result.outcome == "not_run" and "image" in item.place:
             first.setdefault(item.place["image"], item.number)
-    return [f"To resume, run image {image} from case {n}, and import its log too." for image, n in first.items()]
+    hints = [f"To resume, run image {image} from case {n}, and import its log too." for image, n in first.items()]
+    return hints if len(hints) <= 6 else [*hints[:5], f"{len(hints) - 5} more images have cases left."]
 
 
 def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterator[tuple[int, Reply]]:

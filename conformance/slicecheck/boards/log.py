@@ -12,6 +12,8 @@ from slicecheck.boards.text import excerpt
 from slicecheck.errors import InputError
 from slicecheck.running.reply import Reply
 
+_TEXT_LINES = 200  # kept from the start of what a case printed, and from its end
+
 
 @dataclass
 class _Attempt:
@@ -26,7 +28,7 @@ class _Attempt:
         return self.item.number, reply._replace(log=excerpt("".join(self.text)))
 
     def crash(self, how: str) -> tuple[int, Reply]:
-        return self.signed(DAMAGED if self.doubtful else Reply("crash", f"{how}: the target crashed or hung"))
+        return self.signed(DAMAGED if self.doubtful else Reply("crash", f"{how}: the kernel crashed or hung"))
 
 
 def read_log(text: str, name: str, manifest: Manifest, versions: set[str]) -> Iterator[tuple[int, Reply]]:
@@ -36,10 +38,11 @@ def read_log(text: str, name: str, manifest: Manifest, versions: set[str]) -> It
     reached: dict[int, int] = {}  # by image: the last case that is known to be over since its start
     crashes: dict[int, tuple[int, Reply]] = {}  # held back, in case more lines of the case follow
     found = False
-    for line in read_lines(text):
+    for line in read_lines(text, manifest.id):
         if line.kind in ("text", "damaged"):
             for attempt in running.values():
                 attempt.text += line.fields
+                del attempt.text[_TEXT_LINES:-_TEXT_LINES]
                 attempt.doubtful |= line.kind == "damaged"
             continue
         if line.export != manifest.id:
@@ -51,8 +54,9 @@ def read_log(text: str, name: str, manifest: Manifest, versions: set[str]) -> It
             versions.update(filter(None, line.fields[1:]))
             if last := running.pop(image, None):
                 # A target that resumes further on had begun another case, whose lines are lost.
-                last.doubtful |= line.kind == "done" or line.number > last.item.number + 1
-                crashes[last.item.number] = last.crash("the log starts anew in this case")
+                later = line.number - 1 > last.item.number and line.number - 1 in items
+                last.doubtful |= line.kind == "done" or later
+                crashes[last.item.number] = last.crash("the target restarted in this case")
             continue
         if line.number not in items:  # printed after the kernel wrote over the runner's variables
             continue

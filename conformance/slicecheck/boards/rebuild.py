@@ -57,9 +57,9 @@ def rebuild(entry: Entry, lines: list[Line]) -> list[Reply]:
                     return [DAMAGED]
                 replies.append(_run(call, reference, details, line))
                 details = set()
-    except (ValueError, KeyError, Unsupported):
+        return _unwritten(replies) or replies
+    except (ValueError, LookupError, Unsupported):
         return [DAMAGED]
-    return _unwritten(replies) or replies
 
 
 def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Reply:
@@ -73,7 +73,7 @@ def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Rep
         kind, reason, message = _FAULTS[status]
         if status == "bad-shape" and restated:
             i = restated[-1][1]
-            message += f": {list(shapes[i])} for output {i}, declared as {list(dict(enumerate(call.output_shapes))[i])}"
+            message += f": {list(shapes[i])} for output {i}, not {list(call.output_shapes[i])}"
         return Reply(kind, message, reason=reason)
     sizes = [byte_size(shapes[i], call.dtype) for i in range(len(reference))]
     if min(sizes) < 0 or sum(sizes) > limits.REPLY_BYTES:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 import zlib
 from collections.abc import Iterator
@@ -24,7 +23,6 @@ _FIELDS = {
     }.items()
 }
 _RECORD = re.compile(r"(@sc1 ([0-9a-f]{12}) (-?\d{1,10}) ([a-z]{1,8})([ -?A-~]{0,250})) @([0-9a-f]{8})", re.ASCII)
-_REMAINS = re.compile(r"@sc1|(?<![\w.])[0-9a-f]{12} \d{1,10} [a-z]| @[0-9a-f]{8}\b", re.ASCII)
 
 
 class Line(NamedTuple):
@@ -34,18 +32,19 @@ class Line(NamedTuple):
     number: int = 0
 
 
-def read_lines(text: str) -> Iterator[Line]:
-    for line in io.StringIO(text):
+def read_lines(text: str, export_id: str) -> Iterator[Line]:
+    remains = re.compile(f"@sc1|{export_id}")
+    for line in (found[0] for found in re.finditer(r"[^\n]+", text)):
         at = 0
         for found in _RECORD.finditer(line):
             body, export, number, kind, rest, crc = found.groups()
             fields = _FIELDS[kind].fullmatch(rest) if kind in _FIELDS else None
             if fields and zlib.crc32(body.encode()) == int(crc, 16):
-                if _REMAINS.search(line[at : found.start()]):
+                if remains.search(line, at, found.start()):
                     yield Line("damaged")
                 yield Line(kind, fields.groups(""), export, int(number))
                 at = found.end()
-        if _REMAINS.search(line[at:]):
+        if remains.search(line, at):
             yield Line("damaged")
         elif not at and line.strip():
-            yield Line("text", (line,))
+            yield Line("text", (line + "\n",))

@@ -18,7 +18,8 @@ static int missing(slicecheck_call *call) {
 enum { SLICE = 65, STRIDED_SLICE = 45, SPLIT = 49 }; /* BuiltinOperator in the schema */
 
 static const char *kernel_version(void) {
-  return slicecheck_kernel.header_version == SLICECHECK_VERSION && slicecheck_kernel.version ? slicecheck_kernel.version : "";
+  if (slicecheck_kernel.header_version != SLICECHECK_VERSION || !slicecheck_kernel.version) return "";
+  return slicecheck_kernel.version;
 }
 
 static int set_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32_t *shape) {

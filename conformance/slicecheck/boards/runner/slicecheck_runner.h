@@ -5,6 +5,9 @@
 
 #include "slicecheck.h"
 
+/* The layout of the table and of the log. */
+#define SLICECHECK_RUNNER_VERSION 1
+
 /* 1 in an export that was made with --models. */
 #define SLICECHECK_MODELS 0
 
