@@ -2,6 +2,7 @@ import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
+from slicecheck.errors import InputError
 from slicecheck.progress import progress
 from slicecheck.strength.catalogue import FAULTS, find
 from slicecheck.strength.score import score, summary
@@ -22,5 +23,7 @@ def command(selection: Selection, names: tuple[str, ...], listing: bool) -> int:
         return 0
     entries = selection.load().entries
     result = score(entries, progress(faults, len(faults), "strength"), selection.filter)
+    if not result.kernels:
+        raise InputError("no fault applies to the selected operators, dtypes and ranks")
     click.echo(summary(result, faults, len(entries)))
     return int(bool(result.survivors))

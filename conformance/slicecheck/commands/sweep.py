@@ -11,7 +11,7 @@ from slicecheck.running.runner import TIMEOUT, Setup
 from slicecheck.sweep.plan import Plan
 from slicecheck.sweep.session import sweep
 
-_SECONDS = 60
+_SECONDS = 120
 
 
 @click.command()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,17 @@ from slicecheck.strength.fault import Kernel
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape
 from sliceoracle.errors import POISON, Refused
-from sliceoracle.ops.base import Invalid, Window
+from sliceoracle.ops.base import Invalid, Params, Window
 
 
 def windows(call: Call) -> tuple[Window, ...]:
+    return _resolve(call.params, call.input.shape, call.index_dtype)
+
+
+@lru_cache(maxsize=1 << 14)  # every fault asks about the same cases
+def _resolve(params: Params, shape: Shape, index_dtype: str) -> tuple[Window, ...]:
     try:
-        return call.params.resolve(call.input.shape, call.index_dtype)  # type: ignore[no-any-return]
+        return params.resolve(shape, index_dtype)
     except Invalid as invalid:
         raise Refused(str(invalid)) from None
 

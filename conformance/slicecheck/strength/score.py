@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -21,9 +21,10 @@ _KEPT_BYTES = 512 << 20  # of inputs, which are costly to generate again for eac
 class Trial:
     """A case that is tried on many faults."""
 
-    def __init__(self, entry: Entry, keep: bool) -> None:
+    def __init__(self, entry: Entry, keep: bool, siblings: Sequence[Trial]) -> None:
         self.case, self.golden = entry
         self.rank = len(self.case.shape)
+        self.siblings = siblings
         self._keep = keep
         self._call: Call | None = None
 
@@ -42,14 +43,14 @@ class Trial:
 
 
 def trials(entries: Iterable[Entry]) -> dict[str, list[Trial]]:
-    """By operator. The first case with each set of features comes before the second of any, and small before large."""
-    seen: Counter[object] = Counter()
+    """By operator. One case of each YAML entry comes before the second of any, and small before large."""
+    siblings: dict[object, list[Trial]] = defaultdict(list)
     turns, room = [], _KEPT_BYTES
     for entry in sorted(entries, key=lambda entry: entry.case.size):
-        kind = entry.case.op, entry.case.features
-        seen[kind] += 1
         room -= 8 * entry.case.size
-        turns.append((seen[kind], Trial(entry, room > 0)))
+        family = siblings[entry.case.op, entry.case.path, entry.case.line]
+        family.append(Trial(entry, room > 0, family))
+        turns.append((len(family), family[-1]))
     found = defaultdict(list)
     for _, trial in sorted(turns, key=lambda turn: turn[0]):
         found[trial.case.op].append(trial)
@@ -85,13 +86,17 @@ def _within(scope: Filter, fault: Fault, variant: Variant) -> bool:
 def _survivors(fault: Fault, variants: list[Variant], candidates: list[Trial]) -> list[Variant]:
     # A confined kernel is the fault on its own dtype or rank, and right elsewhere. So one catch settles three.
     alive = {(variant.dtype, variant.rank): variant for variant in variants}
-    for trial in candidates:
+    stack, tried = [trial for trial in reversed(candidates) if trial.case.dtype in fault.dtypes], set()
+    while stack and alive:
+        trial = stack.pop()
         keys = (None, None), (trial.case.dtype, None), (None, trial.rank)
-        if trial.case.dtype in fault.dtypes and any(key in alive for key in keys) and trial.catches(fault):
+        if trial in tried or alive.keys().isdisjoint(keys):
+            continue
+        tried.add(trial)
+        if trial.catches(fault):
             for key in keys:
                 alive.pop(key, None)
-            if not alive:
-                break
+            stack += reversed(trial.siblings)  # the same behaviour, in other dtypes and ranks
     return list(alive.values())
 
 
@@ -110,5 +115,6 @@ def summary(result: Score, faults: Sequence[Fault], cases: int) -> str:
         total, left = (sum(v.confined == confined for v in some) for some in (result.kernels, result.survivors))
         lines.append(f"{label}: caught {total - left:,} of {total:,}")
     count = len({variant.fault for variant in result.kernels})
+    totals = f"{len(result.kernels):,} faulty kernels from {count} fault{'s' * (count != 1)}"
     verdict = f"{len(result.survivors):,} survive" if result.survivors else "none survives"
-    return "\n".join([*lines, f"{cases:,} cases, {count} faults, {len(result.kernels):,} faulty kernels: {verdict}"])
+    return "\n".join([*lines, f"{totals}, on {cases:,} case{'s' * (cases != 1)}: {verdict}"])

@@ -85,7 +85,7 @@ def troubles_interpreter(case: Case) -> bool:
 def _offset_within(p: Any, case: Case) -> bool:
     """With `offset`, the interpreter takes end / stride for each length, without clamping."""
     windows = legal_windows(p, case.shape)
-    if not windows or not p.begin or p.end_mask or p.ellipsis_mask or p.new_axis_mask:
+    if not windows or not 0 < len(p.begin) == len(case.shape) or p.end_mask or p.ellipsis_mask or p.new_axis_mask:
         return False
     return all(
         kind == "shrink" or (end * stride >= 0 and -(-end // stride) == len(axis))
