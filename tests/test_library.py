@@ -228,6 +228,13 @@ def test_a_kernel_gets_what_it_asks_for_and_no_more(tmp_path, entries, monkeypat
     )
 
 
+def test_destructors_run_at_the_end(tmp_path, entries, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = BROKEN + '__attribute__((destructor)) static void end(void) { fclose(fopen("closed", "w")); }'
+    assert isolated(build(tmp_path, source), entries["tail"]).outcome == "pass"
+    assert (tmp_path / "closed").exists()
+
+
 def test_address_sanitizer_reports_a_stray_read(tmp_path, entries, monkeypatch):
     library = build(tmp_path, BROKEN, "-g", "-fsanitize=address")
     assert isolated(library, entries["tail"]).outcome == "pass"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _ctypes
 import contextlib
 import ctypes
 import os
@@ -50,7 +51,11 @@ class Library:
         # What a kernel asked for weakens the check, so the results must show it.
         asked = [f"{key} {value}" for key in ("alignment", "padding") if (value := getattr(info, key))]
         self.version = ", ".join(filter(None, ((info.version or b"").decode(errors="replace"), *asked)))
-        self.max_workers = max_workers
+        self.max_workers, self._handle = max_workers, library._handle
+
+    def close(self) -> None:
+        """Runs the library's destructors, which a worker's exit would skip."""
+        getattr(_ctypes, "FreeLibrary" if os.name == "nt" else "dlclose")(self._handle)
 
     def run(self, call: Call) -> Outputs:
         if (function := self._functions[call.op]) is None:
