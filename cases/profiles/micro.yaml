@@ -9,6 +9,7 @@ include:
   - op: strided_slice
     why: The kernel reads one entry for each axis, once, and ignores ellipsis_mask, new_axis_mask and offset.
     dtype: [float32, int8, int16, int32, bool]
+    min_rank: 1
     max_rank: 4
     max_elements: 32767
     class: valid
@@ -26,3 +27,7 @@ include:
     max_elements: 131072
     class: valid
     without: [runtime-indices, ellipsis, new-axis, short-indices, offset]
+exclude:
+  - why: The interpreter takes an output of rank 2 or more with a length of 0 for a dynamic tensor, which it lacks.
+    min_rank: 2
+    with: empty-output

@@ -22,6 +22,8 @@ cases:
        around: *around, index_mode: *modes, index_dtype: *widths}}
   - {name: after-a-given-size, shape: [7, 9], begin: [1, 3], size: [4, -1], spread: {dtype: *dtypes, embed: *pairs,
        around: *around, index_mode: *modes, index_dtype: *widths}}
+  - {name: on-two-axes, shape: [7, 9], begin: [2, 3], size: [-1, -1], spread: {dtype: *dtypes, embed: *pairs,
+       around: *around, index_mode: *modes, index_dtype: *widths}}
   - {name: whole-axis-beside-a-cut, shape: [7, 9], begin: [0, 2], size: [-1, 6], spread: {dtype: *dtypes, embed: *pairs,
        around: *around, index_mode: *modes, index_dtype: *widths}}
   - {name: axis-of-one, shape: [1], begin: [0], size: [-1], spread: {dtype: *dtypes, embed: *places5, around: *around,

@@ -8,7 +8,7 @@ expect: disputed
 cases:
   - {name: entry-after-an-empty-ellipsis, shape: [4], index: "..., 1:3"}
   - {name: entry-after-an-empty-ellipsis-at-rank-2, shape: [4, 5], index: "1:3, ..., 2:4"}
-  - {name: new-axis-after-an-empty-ellipsis, shape: [4, 3], index: "-3, -2, ..., None"}
+  - {name: new-axis-after-an-empty-ellipsis, shape: [4], index: "..., None, 1:3"}
   - {name: shrink-with-begin-mask, shape: [4], begin: [2], end: [3], strides: [1], begin_mask: 1, shrink_axis_mask: 1,
        matrix: {embed: [r1a0, r3a1]}}
   - {name: new-axis-bit-past-the-entries, shape: [4, 3], begin: [1], end: [3], strides: [1], new_axis_mask: 2}
