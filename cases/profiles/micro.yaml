@@ -23,6 +23,7 @@ include:
   - why: With one byte to an element, tensors that pass 16-bit counters still fit.
     op: [slice, strided_slice, split, split_v]
     dtype: [int8]
+    min_rank: 1
     max_rank: 4
     max_elements: 131072
     class: valid
