@@ -16,6 +16,7 @@ import signal
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, cast
 
@@ -27,7 +28,8 @@ from slicecheck.running.judge import FAILURES, judge
 from slicecheck.strength.score import Trial, trials
 
 SOURCE = Path(reference.__file__).read_text(encoding="utf-8")
-CPU_SECONDS = 10  # for one case
+ELEMENTS = 4096  # larger cases are slow in pure Python, and leaving them out can only add survivors
+CPU_SECONDS = 1  # for one case
 MEMORY = 4 << 30
 
 
@@ -66,8 +68,8 @@ def main() -> None:
     warnings.simplefilter("ignore", SyntaxWarning)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.signal(signal.SIGPROF, out_of_time)
-    by_op = trials(Selection().load().entries)
-    candidates = sorted((trial for some in by_op.values() for trial in some), key=lambda trial: trial.case.size > 4096)
+    by_op = trials(entry for entry in Selection().load().entries if entry.case.size <= ELEMENTS)
+    candidates = [trial for turn in zip_longest(*by_op.values()) for trial in turn if trial]
     if killer(SOURCE, candidates):
         raise SystemExit("the reference kernel itself fails a case")
     outcomes: Counter[str] = Counter()

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from slicecheck.errors import InputError, suggest
 from slicecheck.strength.fault import Fault
-from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, splits, values
+from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, shortcuts, splits, values
 from slicecheck.strength.kernels import right
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array
 
-KINDS = {
-    module.__name__.rpartition(".")[2]: module.FAULTS
-    for module in (boxes, ranges, masks, splits, operands, loops, values, checks)
-}
-FAULTS: tuple[Fault, ...] = tuple(fault for faults in KINDS.values() for fault in faults)
+_KINDS = boxes, ranges, masks, splits, operands, loops, shortcuts, values, checks
+FAULTS: tuple[Fault, ...] = tuple(fault for kind in _KINDS for fault in kind.FAULTS)
 
 
 def find(name: str) -> Fault:

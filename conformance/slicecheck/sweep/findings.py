@@ -82,7 +82,7 @@ def save(findings: list[Finding], path: Path, engine: str, why: str) -> Path:
         case, golden = finding.entry
         name = f"{finding.outcome}-{case.op}-{case.fingerprint}"
         if name not in goldens:
-            cases.append(replace(case, id=name, expect=golden.klass, why=f"{case.params.notation()[:200]}"))
+            cases.append(replace(case, id=name, expect=golden.klass, why=case.params.notation()[:200]))
             goldens[name] = golden
     path = _unused(path)
     write_files({path: dump_cases(cases, why), golden_path(path): dump_goldens(engine, goldens)})

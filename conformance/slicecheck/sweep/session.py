@@ -70,6 +70,8 @@ def sweep(plan: Plan, setup: Setup, out: Path | None, rerun: str) -> tuple[str, 
     for finding in findings[:_SHOWN]:
         case, message = finding.entry.case, " ".join(finding.message.split())[:100]
         call = f"{case.op} {case.dtype} {list(case.shape)} {case.params.notation()[:80]}"
+        if indices := sorted(case.features & {"runtime-indices", "int64-indices", "offset"}):
+            call += f" ({', '.join(indices)})"
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
         lines.append(f"{tally.failed:,} failed; the {len(findings)} simplest are saved. To reproduce them:")
