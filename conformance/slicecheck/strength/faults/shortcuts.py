@@ -102,7 +102,8 @@ FAULTS = [
               [r.start * p for r, p in zip(c.axes, c.pitches, strict=True) if r.start and r.step > 0][1:])),
           from_rank(2)),
     Fault("reverse-from-last-never-empty", "With a negative stride, end is clamped to length - 2.", STRIDED,
-          ranges(lambda e: e.axis.counted(1) if e.stride < 0 <= e.right.start == e.right.stop == e.length - 1 else None),
+          ranges(lambda e: run_of(e.length - 1, 1) if e.stride < 0 <= e.right.start == e.right.stop == e.length - 1
+                 else None),
           by_dtype=False),
     Fault("unit-axis-never-empty", "An input axis of length 1 is skipped, whatever its range.", STRIDED,
           ranges(lambda e: run_of(0, 1) if e.length == 1 else None), by_dtype=False),
