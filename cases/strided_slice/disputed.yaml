@@ -9,6 +9,7 @@ cases:
   - {name: entry-after-an-empty-ellipsis, shape: [4], index: "..., 1:3"}
   - {name: entry-after-an-empty-ellipsis-at-rank-2, shape: [4, 5], index: "1:3, ..., 2:4"}
   - {name: new-axis-after-an-empty-ellipsis, shape: [4], index: "..., None, 1:3"}
+  - {name: last-new-axis-after-an-empty-ellipsis, shape: [4, 3], index: "-3, -2, ..., None"}
   - {name: shrink-with-begin-mask, shape: [4], begin: [2], end: [3], strides: [1], begin_mask: 1, shrink_axis_mask: 1,
        matrix: {embed: [r1a0, r3a1]}}
   - {name: new-axis-bit-past-the-entries, shape: [4, 3], begin: [1], end: [3], strides: [1], new_axis_mask: 2}
@@ -22,6 +23,7 @@ cases:
   - {name: offset-past-the-axis, shape: [6], begin: [4], end: [5], strides: [1], offset: true}
   - {name: offset-from-a-negative-begin-to-zero, shape: [6], begin: [-3], end: [3], strides: [1], offset: true}
   - {name: offset-with-end-mask, shape: [6], begin: [1], end: [7], strides: [1], end_mask: 1, offset: true}
+  - {name: offset-with-short-indices, shape: [4, 3], begin: [1], end: [2], strides: [1], offset: true}
   - {name: int64-indices, shape: [13], index: "2:11:2", index_dtype: int64, spread: {dtype: *main, embed: *ranks}}
   - {name: int64-indices-negative, shape: [13], index: "-2:-11:-1", index_dtype: int64, spread: {dtype: *main,
        embed: *last, index_mode: [constant, runtime]}}

@@ -11,6 +11,7 @@ from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
 from sliceoracle.errors import Misbehaved, Refused
 from sliceoracle.interpreter import Engine, invoke_checked
 from sliceoracle.model import write_model
+from sliceoracle.ops.strided_slice import StridedSlice
 
 Answer: TypeAlias = list[Array] | Literal["refuses", "undefined"]
 
@@ -22,6 +23,8 @@ def ask_rules(call: Call) -> Answer:
 
 def ask_interpreter(engine: Engine, call: Call) -> Answer:
     """The reference kernels' answer. This can crash or hang the process, which also means "undefined"."""
+    if _reads_stray_memory(call):
+        return "undefined"
     # No declared shape, so that the shape is the kernel's own. Version 1, because TensorFlow registers its
     # reference STRIDED_SLICE only up to version 4, although the same code handles all of them.
     model = write_model(call, declare="none", version=1)
@@ -36,6 +39,22 @@ def ask_interpreter(engine: Engine, call: Call) -> Answer:
     # These operators only copy. A value that the input lacks was read from stray memory.
     known = set(element_keys(call.input).tolist())
     return outputs if all(known.issuperset(element_keys(y).tolist()) for y in outputs) else "undefined"
+
+
+def _reads_stray_memory(call: Call) -> bool:
+    """Where the interpreter sizes its output from memory beyond an array, so that no run of it is evidence.
+
+    From one process to the next it then crashes, hangs while it takes gigabytes, or is right by chance.
+    """
+    params, shape = call.params, call.input.shape
+    if not isinstance(params, StridedSlice) or call.index_dtype != "int32" or not legal_windows(params, shape):
+        return False
+    kinds, features = params.kinds(), set(params.features(shape))
+    # It gives an empty ellipsis an axis and drops the last entry. If that took no axis, one too many is read.
+    if "empty-ellipsis" in features and kinds[-1] == "new-axis":
+        return True
+    # With `offset` it reads one entry of `end` for each axis.
+    return params.offset and len(kinds) < len(shape) + kinds.count("new-axis")
 
 
 def ask_tensorflow(call: Call) -> Answer:
