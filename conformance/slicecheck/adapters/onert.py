@@ -13,7 +13,7 @@ from onert.native.libnnfw_api_pybind.exception import OnertError
 from slicecheck.adapters.heap import poisoned_heap
 from sliceoracle.call import Call, decoy
 from sliceoracle.dtypes import Array
-from sliceoracle.errors import Refused, Unsupported
+from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
 _MAX_RANK = 6  # of the API's tensor description, which the binding overruns
 
@@ -45,6 +45,8 @@ class Onert:
                 # The arrays are views of the session's memory.
                 return [array.copy() for array in session.infer(call.model_inputs())]
         except OnertError as error:
+            if str(error).startswith("Failed to bind outputs"):  # it ran, and NumPy cannot hold the shape that it gave
+                raise Misbehaved("shape", str(error)) from None
             if str(error).startswith("Failed to bind") or "tensorinfo" in str(error):
                 raise Unsupported(f"onert's Python binding failed: {error}") from None
             raise Refused(str(error)) from None

@@ -62,10 +62,10 @@ def _difference(wanted: Side, dtype: str, reply: Reply) -> Judgement | None:
     for i, (expected, actual) in pairs:
         if actual.dtype != dtype:
             return Judgement("wrong", f"output {i} has dtype {actual.dtype}, not {dtype}", "dtype")
-        if actual.shape != expected.shape and (
-            reply.shapes_checked or math.prod(actual.shape) != math.prod(expected.shape)
-        ):
+        if reply.shapes_checked and actual.shape != expected.shape:
             return Judgement("wrong", f"output {i} has shape {list(actual.shape)}, not {list(expected.shape)}", "shape")
+        if (size := math.prod(actual.shape)) != math.prod(expected.shape):
+            return Judgement("wrong", f"output {i} has {size} elements, not {math.prod(expected.shape)}", "shape")
     for i, (expected, actual) in pairs:
         if not expected.matches(actual.data):
             return Judgement("wrong", f"output {i} has wrong values", "values")

@@ -11,6 +11,7 @@ Real kernels corrupt the heap on illegal input, and a fresh process for every ca
 
 from __future__ import annotations
 
+import math
 import os
 import queue
 import threading
@@ -35,12 +36,14 @@ class Assessed(NamedTuple, Generic[T]):
     result: T
     failed: bool  # the worker may have been damaged
     surprising: bool  # worth a fresh worker; a failure that a baseline knows is not
+    died: bool = False  # a process that the adapter started did, which counts like the worker's own death
 
 
 class Job(NamedTuple, Generic[T]):
     request: object
     legal: bool
     assess: Callable[[Answer], Assessed[T]]
+    patience: float = math.inf  # seconds, where that is less than the pool's time limit
 
 
 class Done(NamedTuple, Generic[T]):
@@ -125,7 +128,7 @@ class Pool(Generic[T]):
             self._canary = self._canary or job
             return Done(first.result, alone)
         forgiving = not job.legal or self._spent["acquittals"] < ACQUITTALS
-        sick = slot.worker is None or (forgiving and not self._healthy(slot))
+        sick = slot.worker is None or first.died or (forgiving and not self._healthy(slot))
         if alone or not first.surprising or not (sick or (forgiving and self._spend(job.legal))):
             return Done(first.result, alone)
         self._retire(slot)
@@ -146,7 +149,7 @@ class Pool(Generic[T]):
             except (InputError, OSError) as error:
                 raise DeviceLost(f"a new worker could not be started: {error}") from None
         slot.used, slot.tainted = True, slot.tainted or not job.legal
-        answer = slot.worker.ask(job.request, self._timeout)
+        answer = slot.worker.ask(job.request, min(job.patience, self._timeout))
         if answer.death:
             self._retire(slot)
         return job.assess(answer)

@@ -1,4 +1,4 @@
-"""Worker processes, seen from the runner. They are started afresh and never forked."""
+"""Worker processes, seen from the runner."""
 
 from __future__ import annotations
 
@@ -14,16 +14,17 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from slicecheck import limits
 from slicecheck.errors import InputError
-from slicecheck.running import frames, reaper
+from slicecheck.running import forker, frames, reaper
 from slicecheck.running.worker import Handler
 
 # Importing a runtime or connecting to a device may take far longer than one case.
 _START_SECONDS = 300.0
 _CLOSE_SECONDS = 10.0
+_PLAIN_STARTS = 2  # of replacements, before a template is worth its own start
 # A group of its own keeps Ctrl-C from a worker, and lets us kill whatever it started.
 _DETACHED: dict[str, Any] = {"creationflags": 0x200} if sys.platform == "win32" else {"start_new_session": True}
 # -u also unbuffers C's stdout, so a crash loses nothing that was printed. -P keeps the user's files from
@@ -53,7 +54,10 @@ class Supervisor:
             raise InputError(f"cannot make a temporary folder: {error.strerror}; set TMPDIR") from None
         # One core each: a thread pool for BLAS would only slow the start.
         self.environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "TMPDIR": str(self.scratch)}
-        self.directory = Path.cwd()
+        self._directory = Path.cwd()
+        self._templates: list[forker.Template] = []
+        self._closed_workers = 0
+        self._may_fork = sys.platform == "linux"
         self.stopped = threading.Event()
         self._workers: set[Worker] = set()
         self._lock = threading.Lock()
@@ -82,10 +86,22 @@ class Supervisor:
             self.environment = self.environment | content
         raise InputError(f"the adapter keeps asking for a restart with {', '.join(content)}")
 
+    def launch(self, log: IO[bytes]) -> subprocess.Popen[bytes] | forker.Child:
+        place = {"env": self.environment, "cwd": self._directory, **_DETACHED}
+        if self._may_fork and self._closed_workers >= _PLAIN_STARTS:
+            try:
+                if not any(template.idle for template in self._templates):
+                    self._templates.append(forker.Template(**place))
+                return next(template for template in self._templates if template.idle).fork(log)
+            except OSError:
+                self._may_fork = False
+        return subprocess.Popen(_WORKER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, **place)
+
     def forget(self, worker: Worker) -> None:
         with self._lock:
             if worker in self._workers:
                 self._workers.remove(worker)
+                self._closed_workers += bool(worker.info)
                 self._tell_reaper(f"-{worker.pid}\n")
 
     def interrupt(self) -> None:
@@ -101,6 +117,8 @@ class Supervisor:
             for worker in list(self._workers):
                 worker.close()
         finally:
+            for template in self._templates:
+                template.close()
             shutil.rmtree(self.scratch, ignore_errors=True)
             self._reaper.communicate()
 
@@ -126,15 +144,7 @@ class Worker:
         self.alive = True
         self._supervisor = supervisor
         self._log = tempfile.TemporaryFile("a+b", buffering=0, dir=supervisor.scratch)  # noqa: SIM115
-        self._process = subprocess.Popen(
-            _WORKER,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=supervisor.environment,
-            cwd=supervisor.directory,
-            **_DETACHED,
-        )
+        self._process = supervisor.launch(self._log)
         self.pid = self._process.pid
 
     def ask(self, request: object, seconds: float, first: object = None) -> Answer:
@@ -162,7 +172,7 @@ class Worker:
             raise Stopped
         if self.overdue:
             return Answer(None, "timeout", f"no answer within {seconds:g} s", log)
-        return Answer(None, "crash", describe_exit(self._process.returncode), log)
+        return Answer(None, "crash", describe_exit(self._process.returncode or 0), log)
 
     def close(self) -> None:
         """Gives the handler time to tear down, then kills what is left."""

@@ -11,7 +11,7 @@ from slicecheck.diagnosis.explain import explain
 from slicecheck.running.judge import FAILURES, demanded, judge
 from slicecheck.running.reply import Reply
 from sliceoracle.call import Quantization
-from sliceoracle.dtypes import Shape
+from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.ops import OPS
 
 _MESSAGE_LENGTH = 1000
@@ -54,9 +54,11 @@ class Result:
             quantization = Quantization(**given) if isinstance(given, dict) else None
             quantization = quantization if given else DEFAULT_QUANTIZATION.get(self.dtype)
             mode, index_dtype = keys.pop("index_mode", "constant"), keys.pop("index_dtype", "int32")
-            return Case(self.id, self.shape, self.dtype, OPS[self.op](**keys), mode, index_dtype, quantization)
-        except (KeyError, TypeError):  # from a release with other operators
+            case = Case(self.id, self.shape, self.dtype, OPS[self.op](**keys), mode, index_dtype, quantization)
+            whole = case.features == set(self.features) and case.fingerprint and case.dtype in DTYPES
+        except (KeyError, TypeError, ValueError, OverflowError):  # damaged, or from a release with other operators
             return None
+        return case if whole and min(case.shape, default=0) >= 0 else None
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for name, key, default in _FIELDS if (value := getattr(self, name)) != default}

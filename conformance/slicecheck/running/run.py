@@ -14,7 +14,21 @@ from slicecheck.files import read_json, shown
 from slicecheck.running.judge import OUTCOMES
 from slicecheck.running.result import Result
 
-_TEXTS = ("id", "op", "dtype", "notation", "side", "reason", "message", "log", "why", "unstable", "baseline")
+_RUN = {
+    "adapter": {"name": str, "version": str, "options": dict},
+    "selection": {"cases?": [str], "profile?": str, "shard?": [int]},
+    "baseline": {"file?": str, "entries?": [{"reason": str, "outcome": str, "line": int}]},
+    "missing_shards": [str],
+    **dict.fromkeys(("oracle", "disputed", "corpus"), str),
+}
+_RESULT = {
+    "shape": [int],
+    "features": [str],
+    "params": dict,
+    "entry": int | None,
+    "detail": {"symptom?": str, "text?": str, "answer?": str, "output?": int, "actual?": {"shape": [int]}},
+    **dict.fromkeys(("id", "op", "dtype", "notation", "side", "reason", "message", "log", "unstable", "baseline"), str),
+}
 
 
 @dataclass
@@ -54,27 +68,31 @@ class Run:
 
 
 def _check(run: Run) -> None:
-    texts = (run.adapter["name"], run.adapter["version"], run.oracle, run.disputed)
-    tables = (run.adapter["options"], run.selection, run.baseline)
-    if not all(isinstance(text, str) for text in texts) or not all(isinstance(table, dict) for table in tables):
-        raise ValueError("a field of the header has the wrong type")
+    """Raises ValueError, KeyError or TypeError unless every view can read the run."""
+    _conform(vars(run), _RUN)
     entries = run.baseline.get("entries", [])
-    if not all(
-        isinstance(entry[key], str) and entry["line"] >= 0 for entry in entries for key in ("reason", "outcome")
-    ):
-        raise ValueError("an entry of the baseline is damaged")
-    if (shard := run.selection.get("shard")) and not 1 <= shard[0] <= shard[1] < 10**6:
+    if (shard := run.selection.get("shard")) and not (len(shard) == 2 and 1 <= shard[0] <= shard[1] < 10**6):
         raise ValueError("the shard is not I of N")
+    if run.baseline and not run.baseline["file"]:
+        raise ValueError("the baseline has no file")
     if not run.results or len({result.id for result in run.results}) < len(run.results):
         raise ValueError("there are no results, or two for one case")
     for result in run.results:
-        if not (
-            (not result.baseline or (type(result.entry) is int and 0 <= result.entry < len(entries)))
-            and result.klass in CLASSES
-            and result.outcome in OUTCOMES
-            and all(isinstance(text, str) for text in (*(getattr(result, key) for key in _TEXTS), *result.features))
-            and all(type(length) is int for length in result.shape)
-            and isinstance(result.params, dict)
-            and isinstance(result.detail, dict)
-        ):
-            raise ValueError(f"the result of {result.id} has a field of the wrong type")
+        _conform({key: getattr(result, key) for key in _RESULT}, _RESULT)
+        if result.klass not in CLASSES or result.outcome not in OUTCOMES:
+            raise ValueError(f"{result.id} has an unknown class or outcome")
+        if result.baseline and result.entry not in range(len(entries)):
+            raise ValueError(f"{result.id} names no entry of the baseline")
+
+
+def _conform(value: Any, form: Any) -> None:
+    """`form` is a type, a list of one form, or a dict of forms, in which a key that ends in `?` is optional."""
+    if isinstance(form, dict) and isinstance(value, dict):
+        for key, inner in form.items():
+            if not key.endswith("?") or key[:-1] in value:
+                _conform(value[key.removesuffix("?")], inner)
+    elif isinstance(form, list) and isinstance(value, list | tuple):
+        for item in value:
+            _conform(item, form[0])
+    elif isinstance(form, dict | list) or not isinstance(value, form):
+        raise TypeError(f"{value!r:.40} is of the wrong type")

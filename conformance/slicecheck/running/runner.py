@@ -78,7 +78,9 @@ class Runner:
         return map(self.result, self.start(entries))
 
     def _job(self, entry: Entry) -> Job[Result]:
-        return Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
+        job = Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
+        # Where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait.
+        return job._replace(patience=5.0) if entry.golden.interpreter == "undefined" else job
 
     def _assess(self, entry: Entry, answer: Answer) -> Assessed[Result]:
         reply = Reply(answer.death, answer.message) if answer.death else answer.value
@@ -89,7 +91,7 @@ class Runner:
         if self._mark:
             self._mark(result)
         surprising = result.baseline == "fixed" or (result.failed and result.baseline != "known")
-        return Assessed(result, result.failed, surprising)
+        return Assessed(result, result.failed, surprising, result.outcome == "crash")
 
 
 def in_running_order(entries: Iterable[Entry]) -> list[Entry]:
