@@ -76,23 +76,41 @@ class Command:
         # A new folder, so that no file of an earlier case can pass for an output.
         with tempfile.TemporaryDirectory(prefix="case-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            model = folder / f"model.{self._format}"
-            inputs = [folder / self._input_file.format(n=n) for n in range(len(arrays))]
-            *outputs, extra = (folder / self._output_file.format(n=n) for n in range(count + 1))
+            model, inputs, outputs, steps = self._layout(folder, call)
             try:
                 model.write_bytes(write_model(call, circle=self._format == "circle"))
                 for path, array in zip(inputs, arrays, strict=True):
                     path.write_bytes(to_bytes(array))
             except OSError as error:
                 raise DeviceLost(f"cannot write the case's files in {folder}: {error.strerror}") from None
-            paths = ([model], [folder / "compiled"], inputs[:1], inputs, outputs[:1], outputs, [folder])
-            values = {key: list(map(str, value)) for key, value in zip(_NAMES, paths, strict=True)}
-            for option, step in self._steps.items():
-                self._execute(step.fill(values), "in the compile step, " * (option == "compile"))
+            for option, words in steps.items():
+                self._execute(words, "in the compile step, " * (option == "compile"))
+            extra = folder / self._output_file.format(n=count)
             outputs += [extra] * extra.exists()
             _check_sizes(outputs, call)
             read = [_read_output(path, i, call) for i, path in enumerate(outputs)]
         return Outputs([array for array, _ in read], shapes_checked=all(stated for _, stated in read))
+
+    def plan(self, call: Call) -> dict[str, object]:
+        """What a script needs to do the same, in a folder that it puts in place of `{dir}`."""
+        model, inputs, outputs, steps = self._layout(Path("{dir}"), call)
+        return {
+            "model_file": model.name,
+            "inputs": [path.name for path in inputs],
+            "outputs": [path.name for path in outputs],
+            "steps": list(steps.values()),
+            "refused": [status for status, answer in self._answers.items() if answer is Refused],
+            "circle": self._format == "circle",
+        }
+
+    def _layout(self, folder: Path, call: Call) -> tuple[Path, list[Path], list[Path], dict[str, list[str]]]:
+        """The model's, inputs' and outputs' files, and the words of each step."""
+        model = folder / f"model.{self._format}"
+        inputs = [folder / self._input_file.format(n=n) for n in range(len(call.model_inputs()))]
+        outputs = [folder / self._output_file.format(n=n) for n in range(len(call.output_shapes))]
+        paths = ([model], [folder / "compiled"], inputs[:1], inputs, outputs[:1], outputs, [folder])
+        values = {key: list(map(str, value)) for key, value in zip(_NAMES, paths, strict=True)}
+        return model, inputs, outputs, {option: step.fill(values) for option, step in self._steps.items()}
 
     def _execute(self, words: list[str], step: str) -> None:
         try:

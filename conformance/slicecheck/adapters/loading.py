@@ -18,13 +18,13 @@ from slicecheck.errors import DeviceLost, InputError, suggest
 from slicecheck.running.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
-_SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
+SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
 
 
 def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
     """A function, or an object with `run`. Raises InputError with one message, whatever went wrong."""
     try:
-        if _SHARED_LIBRARY.search(name):
+        if SHARED_LIBRARY.search(name):
             return _build(_find("library"), {**options, "path": name})
         return _build(_find(name), options)
     except Restart:

@@ -102,11 +102,19 @@ class Params(ABC):
         """The same behaviour on a tensor that has more axes around `shape`."""
 
     @abstractmethod
+    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, Self]]:
+        """Candidates with an axis, an entry or an output less, for shrinking. Some may be illegal."""
+
+    @abstractmethod
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         """The same call in `tf.raw_ops`, on tensors named as in `OPERANDS`."""
 
     def operand_dtype(self, name: str, index_dtype: str) -> str:
         return index_dtype
+
+
+def without(values: Ints, i: int) -> Ints:
+    return (*values[:i], *values[i + 1 :])
 
 
 def bounded(wanted: Sequence[int], input_shape: Shape) -> Shape:

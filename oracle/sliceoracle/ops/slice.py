@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,10 @@ class Slice(Params):
             (*(a.keep.start for a in before), *self.begin, *(a.keep.start for a in after)),
             (*(len(a.keep) for a in before), *self.size, *(len(a.keep) for a in after)),
         )
+
+    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, Slice]]:
+        for axis in range(len(shape)):
+            yield without(shape, axis), Slice(without(self.begin, axis), without(self.size, axis))
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return [raw_ops.Slice(**operands)]

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Invalid, Params, Surround, Window
+from sliceoracle.ops.base import Invalid, Params, Surround, Window, without
 
 MAX_OUTPUTS = 4096
 AXIS_FEATURES = ("negative-axis", "one-output", "many-outputs")
@@ -64,6 +64,13 @@ class Split(Params):
     def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> Split:
         return replace(self, axis=embedded_axis(self.axis, shape, len(before), len(after)))
 
+    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, Split]]:
+        yield from ((less, replace(self, axis=axis)) for less, axis in fewer_axes(shape, self.axis))
+        for axis, length in enumerate(shape if self.num_splits > 0 else ()):
+            for count in (2, self.num_splits // 2, self.num_splits - 1, self.num_splits):
+                for size in (1, length // self.num_splits):
+                    yield with_length(shape, axis, count * size), replace(self, num_splits=count)
+
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return list(raw_ops.Split(axis=operands["axis"], value=operands["input"], num_split=self.num_splits))
 
@@ -77,6 +84,11 @@ def axis_length(shape: Shape, axis: int) -> int:
 def with_length(shape: Shape, axis: int, length: int) -> Shape:
     axis %= len(shape)
     return (*shape[:axis], length, *shape[axis + 1 :])
+
+
+def fewer_axes(shape: Shape, axis: int) -> Iterator[tuple[Shape, int]]:
+    for dropped in range(len(shape)):
+        yield from ((without(shape, dropped), moved) for moved in (axis, axis - 1 if axis > 0 else axis + 1))
 
 
 def pieces(shape: Shape, axis: int, sizes: Sequence[int]) -> tuple[Window, ...]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops import split
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,14 @@ class SplitV(Params):
 
     def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> SplitV:
         return replace(self, axis=split.embedded_axis(self.axis, shape, len(before), len(after)))
+
+    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, SplitV]]:
+        yield from ((less, replace(self, axis=axis)) for less, axis in split.fewer_axes(shape, self.axis))
+        count = len(self.size_splits)
+        for sizes in (self.size_splits[: count // 2], *(without(self.size_splits, i) for i in range(count))):
+            yield shape, replace(self, size_splits=sizes)
+            if shape:
+                yield split.with_length(shape, self.axis, sum(map(abs, sizes))), replace(self, size_splits=sizes)
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         x, sizes, axis = (operands[name] for name in self.OPERANDS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
 
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 MAX_ENTRIES = 31
@@ -236,6 +236,19 @@ class StridedSlice(Params):
             **{mask: moved(getattr(self, mask)) for mask in MASKS},
             offset=self.offset,
         )
+
+    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, StridedSlice]]:
+        masks: dict[str, Any] = {mask: getattr(self, mask) for mask in MASKS}
+        fewer = [self]
+        for i in range(len(self.begin)):
+            vectors: Any = (without(vector, i) for vector in (self.begin, self.end, self.strides))
+            closed: Any = (mask & (1 << i) - 1 | mask >> i + 1 << i for mask in masks.values())
+            fewer.append(replace(StridedSlice(*vectors, *closed), offset=self.offset))
+        for less in (*(without(shape, axis) for axis in range(len(shape))), shape):
+            yield from ((less, params) for params in fewer)
+        for name, mask in masks.items():
+            cleared: list[Any] = [{name: mask & ~(1 << bit)} for bit in range(32) if mask >> bit & 1]
+            yield from ((shape, replace(self, **change)) for change in cleared)
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return [raw_ops.StridedSlice(**operands, **{mask: getattr(self, mask) for mask in MASKS})]
