@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +16,8 @@ from slicecheck.diagnosis.induction import Found, Index
 from slicecheck.diagnosis.naming import name_fault
 from slicecheck.running.result import Result
 
-_MOST = 25  # causes per class and outcome; the rest are put together
+_MOST = 16  # causes for one kind of failure; the last takes all that are left
+_CAUSE_BITS = 20  # what one more cause costs a reader
 # Silent wrong answers come first: nobody notices them in a product.
 _ORDER = ("wrong", "crash", "timeout", "error", "refused", "accepted")
 _SYMPTOMS = {
@@ -42,27 +45,25 @@ _SYMPTOMS = {
 class Cause:
     klass: str
     outcome: str
-    filter: Filter | None  # None for failures that fit no pattern
+    filter: Filter
     members: list[Result]  # the smallest first
-    passing: int  # cases that fit the filter and pass all the same
+    passing: int  # cases that fit the filter and do not fail in this way
     fault: tuple[str, str] | None = None  # the name and description of a catalogued fault that gives the same answers
 
     @property
     def title(self) -> str:
-        subject = describe(self.filter) if self.filter else "Other cases"
-        return f"{subject}{'' if self.klass == 'valid' else f' ({self.klass})'}: {symptoms(self.members)}"
+        return f"{describe(self.filter)}{'' if self.klass == 'valid' else f' ({self.klass})'}: {symptoms(self.members)}"
 
     @property
     def count(self) -> str:
-        total = len(self.members)
-        return f"{total} of {total + self.passing}" if self.filter else str(total)
+        return f"{len(self.members)} of {len(self.members) + self.passing}"
 
     def to_json(self) -> dict[str, Any]:
         return {
             "title": self.title,
             "class": self.klass,
             "outcome": self.outcome,
-            "filter": self.filter and self.filter.to_keys(),
+            "filter": self.filter.to_keys(),
             "failing": len(self.members),
             "passing": self.passing,
             "example": self.members[0].id,
@@ -71,34 +72,84 @@ class Cause:
 
 
 def find_causes(results: Sequence[Result]) -> list[Cause]:
-    """Covers the failures greedily. A case that fails otherwise, or was skipped, speaks neither for nor against."""
-    groups: dict[tuple[str, str], list[int]] = {}
+    """A case that was skipped, or failed before the fault could show, speaks neither for a cause nor against it."""
+    by_operator: dict[tuple[str, str, str], list[int]] = {}
     for i, result in enumerate(results):
         if result.failed:
-            groups.setdefault((result.klass, result.outcome), []).append(i)
-    if not groups:
+            by_operator.setdefault((result.klass, result.outcome, result.op), []).append(i)
+    if not by_operator:
         return []
     index = Index(results)
+    # Operators share a cause only if they mostly fail alike.
+    groups: Counter[tuple[str, str, str]] = Counter()
+    for (klass, outcome, _), positions in by_operator.items():
+        groups[klass, outcome, symptoms([results[i] for i in positions], most=1)] += index.bits(positions)
     fine = index.bits(i for i, r in enumerate(results) if r.outcome in ("pass", "disputed") and r.side != "undefined")
-    causes = []
-    for (klass, outcome), positions in groups.items():
-        left, passing = index.bits(positions), fine & index.sets["klass"][klass]
-        for turn in range(_MOST):
-            if not left:
-                break
-            found = index.best(left, passing, lambda hits, misses: hits * (hits / (hits + misses)) ** 1.5)
-            hits, misses = (found.cases & left).bit_count(), (found.cases & passing).bit_count()
-            if turn == _MOST - 1 or (turn and hits < misses / 8):
-                causes.append(Cause(klass, outcome, None, _smallest_first(index, left), 0))
-                break
-            members = _smallest_first(index, found.cases & left)
-            rule = _with_operator(found, members)
-            misses = sum(rule.accepts(results[i], klass) for i in index.positions(found.cases & passing))
-            causes.append(Cause(klass, outcome, rule, members, misses))
-            left &= ~found.cases
-    causes.sort(key=lambda c: (c.klass != "valid", _ORDER.index(c.outcome), c.filter is None, -len(c.members)))
     passed = [results[i] for i in index.positions(fine)]
-    return [replace(c, fault=name_fault(c.members, passed)) if c.outcome == "wrong" else c for c in causes]
+    ran = index.bits(i for i, result in enumerate(results) if result.outcome in ("wrong", "crash", "timeout"))
+
+    def against(klass: str, outcome: str) -> int:
+        return (fine | ran if outcome == "refused" else fine) & index.sets["klass"][klass]
+
+    parts: dict[tuple[str, str, object], int] = {}
+    for (klass, outcome, _), failing in groups.items():
+        passing = against(klass, outcome)
+        for cases in _merged(index, list(_cover(index, failing, passing)), passing):
+            fault = name_fault(_smallest_first(index, cases), passed) if outcome == "wrong" else None
+            key = (klass, outcome, fault or cases)  # the parts that one fault explains are one cause
+            parts[key] = parts.get(key, 0) | cases
+    causes = []
+    for (klass, outcome, label), cases in parts.items():
+        passing, members = against(klass, outcome), _smallest_first(index, cases)
+        rule = index.envelope(cases, passing)[1].filter
+        ops = tuple({result.op for result in members})
+        rule = replace(rule, op=ops) if len(ops) == 1 else rule  # even where other conditions imply it
+        misses = sum(rule.accepts(results[i], klass) for i in index.positions(passing))
+        causes.append(Cause(klass, outcome, rule, members, misses, label if isinstance(label, tuple) else None))
+    return sorted(causes, key=lambda c: (c.klass != "valid", _ORDER.index(c.outcome), -len(c.members)))
+
+
+def _cover(index: Index, left: int, passing: int) -> Iterator[int]:
+    """Takes off the largest group of failures that a filter describes well, until none is left."""
+    for _ in range(_MOST - 1):
+        if left:
+            found = index.best(left, passing, lambda hits, misses: hits * (hits / (hits + misses)) ** 1.5)
+            cases = _purified(index, found, left, passing).cases & left
+            left &= ~cases
+            yield cases
+    if left:
+        yield left
+
+
+def _merged(index: Index, parts: list[int], passing: int) -> list[int]:
+    """Joins parts wherever one description is shorter than several. Greedy covering chases accidents of the corpus."""
+
+    singles = set(parts)
+
+    @functools.cache
+    def length(cases: int) -> float:
+        bits, found = index.envelope(cases, passing)
+        vague = (found.cases & passing).bit_count() > 20 * cases.bit_count() and cases not in singles
+        return math.inf if vague else _CAUSE_BITS + bits
+
+    while len(parts) > 1:
+        options = [*itertools.combinations(parts, 2), *(tuple(parts[i:]) for i in range(len(parts) - 2))]
+        saved, group = max((sum(map(length, group)) - length(sum(group)), group) for group in options)
+        if saved <= 0:
+            break
+        parts = sorted([sum(group), *(part for part in parts if part not in group)], key=int.bit_count, reverse=True)
+    return parts
+
+
+def _purified(index: Index, found: Found, failing: int, passing: int) -> Found:
+    """Without the dtypes that rode along with the others, although many of their cases pass."""
+
+    def share(cases: int) -> float:
+        return (cases & failing).bit_count() / (cases & (failing | passing)).bit_count()
+
+    sets = {name: found.cases & index.sets["dtype"][name] for name in found.filter.dtype}
+    kept = {name: cases for name, cases in sets.items() if cases & failing and share(cases) >= 0.8 * share(found.cases)}
+    return Found(replace(found.filter, dtype=tuple(kept)), sum(kept.values())) if kept else found
 
 
 def _smallest_first(index: Index, cases: int) -> list[Result]:
@@ -106,22 +157,16 @@ def _smallest_first(index: Index, cases: int) -> list[Result]:
     return sorted(members, key=lambda r: (not r.shape or 0 in r.shape, r.dtype != "float32", math.prod(r.shape), r.id))
 
 
-def _with_operator(found: Found, members: list[Result]) -> Filter:
-    """Names the operator where all the failures have the same, even if other conditions imply it."""
-    ops = {result.op for result in members}
-    return replace(found.filter, op=tuple(ops)) if len(ops) == 1 else found.filter
-
-
 def describe(rule: Filter) -> str:
-    """Such as "SLICE of int8 at rank 5 with negative begin"."""
+    """Such as "SLICE on int8 at rank 5 with negative begin"."""
 
     def words(features: tuple[str, ...]) -> list[str]:
         return [
             feature.replace("-", " ") if not feature.startswith(("cuts", "breaks")) else feature for feature in features
         ]
 
-    parts = [_listed([op.upper() for op in rule.op], "and") or "Any operator"]
-    parts += [f"of {_listed(rule.dtype, 'or')}"] * bool(rule.dtype)
+    parts = [_listed([op.upper() for op in rule.op], "and") or "All operators"]
+    parts += [f"on {_listed(rule.dtype, 'or')}"] * bool(rule.dtype)
     parts += [f"at rank {_listed([str(rank) for rank in rule.rank], 'or')}"] * bool(rule.rank)
     parts += [f"from rank {rule.min_rank}"] * (rule.min_rank is not None)
     parts += [f"up to rank {rule.max_rank}"] * (rule.max_rank is not None)
@@ -131,10 +176,10 @@ def describe(rule: Filter) -> str:
     return " ".join(parts)
 
 
-def symptoms(members: Sequence[Result]) -> str:
+def symptoms(members: Sequence[Result], most: int = 2) -> str:
     """What most of these failures look like."""
     seen = (r.detail.get("symptom", r.reason) if r.outcome == "wrong" else r.outcome for r in members)
-    counts = Counter(_SYMPTOMS.get(str(symptom), "wrong values") for symptom in seen).most_common(2)
+    counts = Counter(_SYMPTOMS.get(str(symptom), "wrong values") for symptom in seen).most_common(most)
     return " or ".join(text for i, (text, count) in enumerate(counts) if not i or count > len(members) / 5)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from slicecheck.corpus.values import as_text
 from sliceoracle.dtypes import Array
 
-_ROWS, _COLUMNS, _CELL = 6, 8, 48
+_ROWS, _COLUMNS, _CELL = 5, 6, 48
 
 
 def grid(array: Array, focus: int, marks: dict[str, Array | None]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> dict[str, An
         if want is not None and to_bytes(window.take(x)) == to_bytes(want):  # not so on the interpreter's side
             sources = window.sources(case.shape).ravel()
     except Invalid as invalid:
-        detail["text"] = f"The call is illegal: {invalid}."
+        detail["text"] = f"the call is illegal: {invalid}"
     except IndexError:
         pass
     if want is not None and got is not None and got.dtype == want.dtype:
@@ -43,7 +43,7 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> dict[str, An
         if got.size == want.size:
             wrong = np.flatnonzero(element_keys(got) != element_keys(want))
         if reason == "shape" and wrong is not None and not wrong.size and want.size:
-            text = f"Output {number} has the right values in shape {list(got.shape)}, not {list(want.shape)}."
+            text = f"output {number} has the right values in shape {list(got.shape)}, not {list(want.shape)}"
             detail |= {"symptom": "reshaped", "text": text}
         elif reason == "values" and wrong is not None and wrong.size:
             detail["symptom"], detail["text"], read = _wrong_values(x, want, got, wrong, sources, number)
@@ -81,24 +81,24 @@ def _wrong_values(
     first, sample = int(wrong[0]), wrong[:_SAMPLE]
     count = f"{wrong.size} of {want.size} elements"
     is_, should = (as_text(array.ravel()[first : first + 1])[0] for array in (got, want))
-    element = f"Output {number} at {_position(first, want.shape)} is {is_}, not {should}"
+    element = f"output {number} at {_position(first, want.shape)} is {is_}, not {should}"
     source = "" if sources is None else _position(int(sources[first]), x.shape)
     if _untouched(got, sample, wrong.size):
         where = "" if wrong.size == want.size else f", starting at {_position(first, want.shape)}"
-        return "unwritten", f"Output {number} was never written in {count}{where}: they hold {is_}.", None
+        return "unwritten", f"output {number} was never written ({count}{where}): it holds {is_}", None
     keys, values = element_keys(x), element_keys(got)[sample]
     present = [np.flatnonzero(keys == value) for value in values[:8]]
     copied = all(places.size for places in present)
     if _near(got.ravel()[sample], want.ravel()[sample]) and (not copied or got.itemsize == 1):
-        return "altered", f"{element}: the value was changed on its way from input {source} ({count}).", None
+        return "altered", f"{element}: the value was changed on its way from input {source} ({count})", None
     if not present[0].size:
-        return "foreign", f"{element}. The input has no such value: it was never written, or is stray ({count}).", None
+        return "foreign", f"{element}; the input has no such value: it was never written, or is stray ({count})", None
     read = int(present[0][0]) if present[0].size == 1 else None
     sure = "" if read is not None else "probably "
     if read is None and sources is not None:
-        read = _likeliest(present, sources[sample[:8]])
+        read = None if x.dtype == bool else _likeliest(present, sources[sample[:8]])
     told = "read the wrong element" if read is None else f"{sure}read input {_position(read, x.shape)}"
-    return "misread", f"{element}: {told}{f', should have read {source}' if source else ''} ({count} differ).", read
+    return "misread", f"{element}: {told}{f', should have read {source}' if source else ''} ({count} differ)", read
 
 
 def _untouched(got: Array, sample: Array, wrong: int) -> bool:
@@ -122,11 +122,11 @@ def _near(got: Array, want: Array) -> bool:
 
 
 def _likeliest(present: list[Array], sources: Array) -> int | None:
-    """Where a value stands several times: the one offset, if any, that also explains the next wrong elements."""
+    """Where a value stands several times: the least offset that also explains the next wrong elements."""
     offsets = present[0] - sources[0]
     for places, source in list(zip(present, sources, strict=True))[1:3]:
         offsets = np.intersect1d(offsets, places - source)
-    return int(offsets[0] + sources[0]) if offsets.size == 1 and len(present) > 1 else None
+    return int(offsets[np.abs(offsets).argmin()] + sources[0]) if offsets.size and len(present) > 2 else None
 
 
 def _position(flat: int, shape: Shape) -> str:

@@ -5,6 +5,7 @@ A set of cases is an int with one bit per case, so that a condition is tried in 
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ import numpy as np
 from slicecheck.corpus.filters import Filter, Subject
 
 _BEAM, _DEPTH = 6, 5
+_BITS = 150  # turns weights into lengths: 3 bits for an operator, 5 for a feature, 24 for a file
 Score = Callable[[int, int], float]  # from the numbers of wanted and unwanted cases that a filter takes
 
 
@@ -77,13 +79,34 @@ class Index:
             best = max([best, *beam], key=value)
         return best
 
-    def _narrow(self, found: Found, wanted: int, unwanted: int) -> Iterator[Found]:
+    def envelope(self, wanted: int, unwanted: int) -> tuple[float, Found]:
+        """The filter that takes all the wanted cases and tells them most briefly, and that length in bits.
+
+        The length is that of the conditions, plus that of saying which of the cases that they take are wanted.
+        """
+
+        def length(found: Found) -> tuple[float, Found]:
+            hits, misses = wanted.bit_count(), (found.cases & unwanted).bit_count()
+            which = math.lgamma(hits + misses + 2) - math.lgamma(hits + 1) - math.lgamma(misses + 1)
+            return which / math.log(2) - _BITS * math.log(found.weight), found
+
+        best = length(Found(Filter(), self.all))
+        while True:
+            # A condition that rules out only a few cases may pay in bits, but it explains nothing.
+            most = 0.75 * (best[1].cases & unwanted).bit_count()
+            narrower = self._narrow(best[1], wanted, unwanted, keep=wanted)
+            steps = (length(found) for found in narrower if (found.cases & unwanted).bit_count() <= most)
+            if (better := min((best, *steps), key=lambda step: step[0])) is best:
+                return best
+            best = better
+
+    def _narrow(self, found: Found, wanted: int, unwanted: int, keep: int = 0) -> Iterator[Found]:
         """One more condition. The weights prefer what a kernel has a code path for, to the accidents of a corpus."""
         rule, cases = found.filter, found.cases
         hits, misses = cases & wanted, cases & unwanted
 
         def step(taken: int, weight: float, **condition: Any) -> Iterator[Found]:
-            if hits & taken and misses & ~taken:
+            if keep & taken == keep and hits & taken and misses & ~taken:
                 yield Found(replace(rule, **condition), cases & taken, found.weight * weight)
 
         for key in ("op", "dtype", "klass", "match"):
@@ -109,4 +132,4 @@ class Index:
         for feature, bits in self.sets["having"].items():
             incidental = 0.97 if feature.startswith("cuts-") else 1.0
             yield from step(bits, 0.97 * incidental, having=(*rule.having, feature))
-            yield from step(~bits, 0.93 * incidental, without=(*rule.without, feature))
+            yield from step(~bits, 0.88 * incidental, without=(*rule.without, feature))

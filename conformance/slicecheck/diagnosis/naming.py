@@ -10,6 +10,7 @@ from slicecheck.diagnosis.explain import digest
 from slicecheck.running.host import answer
 from slicecheck.running.reply import Reply, Tensor
 from slicecheck.running.result import Result
+from sliceoracle.call import legal_windows
 
 _SAMPLE, _ELEMENTS = 12, 100_000
 
@@ -40,7 +41,9 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
 
 
 def _sample(results: Sequence[Result], count: int) -> list[tuple[Result, Case]]:
-    usable = [r for r in results if math.prod(r.shape) <= _ELEMENTS and "explicit-values" not in r.features]
+    usable = [
+        r for r in results if math.prod(n or 1 for n in r.shape) <= _ELEMENTS and "explicit-values" not in r.features
+    ]
     picked = usable[:: max(1, len(usable) // count)][:count]
     return [(result, case) for result in picked if (case := result.case())]
 
@@ -49,9 +52,9 @@ def _same(reply: Reply, result: Result) -> bool:
     if digest(reply.outputs) != result.detail["answer"]:
         return False
     shape = result.detail.get("actual", {}).get("shape")
-    return not result.shapes_checked or shape is None or list(reply.outputs[result.detail["output"]].shape) == shape
+    return not result.shapes_checked or shape is None or any(list(y.shape) == shape for y in reply.outputs)
 
 
 def _truth(case: Case) -> tuple[Tensor, ...]:
     data = case.call().input
-    return tuple(Tensor.of(window.take(data)) for window in case.params.resolve(case.shape))
+    return tuple(Tensor.of(window.take(data)) for window in legal_windows(case.params, case.shape) or ())

@@ -89,7 +89,7 @@ class Baseline:
             return
         entry, now = self.entries[number], kind(result.outcome)
         tolerated = entry.flaky and now != "skipped"
-        if now is None and tolerated:
+        if now is None and (tolerated or result.side == "undefined"):
             return
         result.entry = number
         result.baseline = "known" if tolerated or now == kind(entry.outcome) else "changed" if now else "fixed"

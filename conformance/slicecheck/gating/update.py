@@ -38,6 +38,8 @@ def updated(old: Baseline, run: Run) -> Baseline:
         left &= ~cases
 
     cover = _Cover(index, subjects)
+    # Any entry may take a case on which every answer is allowed.
+    cover.left &= ~index.bits(i for i, subject in enumerate(subjects) if subject.side == "undefined")
     for entry, cases in zip(old.entries, taken, strict=True):
         cases &= cover.left
         good = cases & (~wanted["skipped"] if entry.flaky else wanted[str(kind(entry.outcome))])

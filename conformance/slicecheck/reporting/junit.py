@@ -28,7 +28,7 @@ def render(summary: Summary) -> str:
             SubElement(case, "skipped", message=f"known {result.outcome}: {reason}")
         elif result.outcome == "skipped":
             SubElement(case, "skipped", message=result.message)
-    if summary.verdict.status and (run.missing_shards or not objections):  # no single case says it
+    if run.missing_shards or (summary.verdict.status == 1 and not objections):  # no single case says it
         case = SubElement(suite, "testcase", classname="slicecheck", name="verdict")
         SubElement(case, "failure", message="; ".join(summary.verdict.reasons))
     suite.set("tests", str(len(suite)))

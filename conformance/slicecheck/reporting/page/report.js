@@ -35,6 +35,8 @@ const tone = ({ status, word }) => (status === 1 ? "bad" : word === "conforms" ?
 const link = (id, text = id) => h("a", { class: "mono", href: `#${encodeURI(id)}` }, text);
 const facts = (pairs) => h("dl", null, pairs.filter(([, v]) => v).map(([k, v]) => [h("dt", null, k), h("dd", null, v)]));
 const countBy = (items) => items.reduce((map, item) => map.set(item, (map.get(item) ?? 0) + 1), new Map());
+// A few skips do not hide that the rest works.
+const worstOf = (counts) => [...FAILURES, "not_run", "pass", "disputed", "skipped"].find((outcome) => counts.has(outcome));
 
 let cases, runs, run, details, shown = PAGE;
 const form = $("form"), dialog = $("#case");
@@ -43,7 +45,7 @@ function drawComparison() {
   const ops = [...new Set(cases.map((c) => c.op))].sort();
   const share = (r, wanted) => {
     const outcomes = cases.filter((c) => wanted(c) && r.results[c.n]).map((c) => r.results[c.n][0]);
-    const counts = countBy(outcomes), worst = Object.keys(OUTCOMES).find((o) => counts.has(o));
+    const counts = countBy(outcomes), worst = worstOf(counts);
     const fine = (counts.get("pass") ?? 0) + (counts.get("disputed") ?? 0);
     return h("td", null, worst && badge(worst, `${number(fine)} of ${number(outcomes.length)}`));
   };
@@ -80,7 +82,7 @@ function drawCauses() {
   const item = (cause) => h("li", null,
     h("span", null, badge(cause.outcome)),
     h("div", null, h("b", null, cause.title), cause.known && h("small", null, " (in the baseline)"),
-      h("p", null, link(cause.example, cause.call), " ", h("span", { class: "muted" }, cause.evidence)),
+      h("p", null, link(cause.example, cause.call), h("span", { class: "muted" }, ` · ${cause.evidence}`)),
       cause.fault && h("p", null, "Matches the fault ", h("code", null, cause.fault[0]), `: ${cause.fault[1]}`)),
     h("button", { type: "button", title: "List these cases", click: () => filter({ cause: run.causes.indexOf(cause) }) }, cause.count));
   const weight = (c) => [c.known, c.class !== "valid", -c.failing];
@@ -101,7 +103,7 @@ function drawSupport() {
     const members = cells.get(`${op} ${dtype} ${rank}`);
     if (!members) return h("td");
     const counts = countBy(members.map((c) => run.results[c.n][0]));
-    const worst = Object.keys(OUTCOMES).find((outcome) => counts.has(outcome)), n = counts.get(worst);
+    const worst = worstOf(counts), n = counts.get(worst);
     const label = `${op} ${dtype} rank ${rank}: ${[...counts].map(([o, k]) => `${k} ${o}`).join(", ")}`;
     used.add(worst);
     const click = () => filter({ op, dtype, rank, class: "valid", outcome: worst });
@@ -192,7 +194,7 @@ function tensor(title, grid) {
       cells.slice(at, at + columns).map((text, i) => h("td", { class: MARKS[marks[at + i]] && marks[at + i], title: MARKS[marks[at + i]] }, text))));
   }
   const part = cells.length < shape.reduce((a, b) => a * b, 1) ? ", excerpt" : "";
-  const key = { s: "boxed: selected", r: "dashed: read instead", w: "struck out: wrong" };
+  const key = { s: "boxed: selected", r: "dashed: read instead", w: "double box: wrong" };
   const legend = Object.keys(key).filter((mark) => marks.includes(mark)).map((mark) => `; ${key[mark]}`).join("");
   return h("div", null, h("h3", null, title, h("small", null, ` ${dims(shape)}${part}${legend}`)),
     cells.length ? h("div", { class: "scroll" }, h("table", { class: "matrix" },
@@ -206,11 +208,11 @@ function resultView(c, r, d) {
   return h("article", null,
     h("p", null, runs.length > 1 && h("b", null, `${r.name} `), badge(outcome), " ", h("b", null, d?.symptom && d.text ? d.text : d?.message)),
     failed && !d && h("p", { class: "muted" }, "The details of this case are in results.json; they were left out here to keep the page small."),
-    facts([["Rule", d && !d.symptom && d.text], ["Cause", r.causes[cause]?.title], ["Tests that", d?.why], ["Side", side],
+    facts([["Rule", d && !d.symptom && d.text], ["Cause", r.causes[cause]?.title], ["Why this case", d?.why], ["Side", side],
       ["Baseline", baseline && `${baseline}${entry ? `: ${entry.reason}` : ""}`], ["After other cases", d?.unstable],
       ["Shapes", d?.unchecked && "not checked"], ["Confirmed", d?.confirmed && "on a fresh worker"]]),
     d && h("div", { class: "tensors" }, tensor("Input", d.input),
-      tensor(`Expected output ${d.output}`, d.expected), tensor(`Actual output ${d.output}`, d.actual)),
+      h("div", { class: "tensors" }, tensor(`Expected output ${d.output}`, d.expected), tensor(`Actual output ${d.output}`, d.actual))),
     d?.log && [h("h3", null, "Printed meanwhile"), h("pre", { tabindex: 0 }, d.log)],
     (failed || r === run) && [h("h3", null, "Run it again"), h("pre", null, `${r.rerun} --match ${quote(c.id)} --out reports/again`,
       failed && r.shrink && `\n${r.shrink} ${quote(c.id)}`)]);
