@@ -3,12 +3,15 @@ from dataclasses import replace
 
 import pytest
 
+from slicecheck.corpus.case import Case
 from slicecheck.corpus.profiles import load_profile
 from slicecheck.corpus.selection import Selection
+from slicecheck.running.host import answer
 from slicecheck.strength import kernels, smoke
 from slicecheck.strength.catalogue import FAULTS, find
 from slicecheck.strength.fault import ALL, OP_DTYPES, RANKS, Fault, Variant
 from slicecheck.strength.score import score, summary, trials
+from sliceoracle.ops.strided_slice import StridedSlice
 from support import make_corpus, results
 
 FAULTY = "slicecheck.strength.catalogue:Faulty"
@@ -70,6 +73,15 @@ def test_each_fault_passes_some_valid_case(by_op):
             valid = (t for t in by_op[op] if t.golden.klass == "valid" and t.case.dtype in fault.dtypes)
             if list(fault.variants(op)):
                 assert not all(trial.catches(fault) for trial in valid), (fault.name, op)
+
+
+@pytest.mark.parametrize("begin", [-(2**63), 2**63 - 1, 1])
+@pytest.mark.parametrize(("end", "stride"), [(2**63 - 1, 2**63 - 1), (2**63 - 1, 1), (-(2**63), -1)])
+@pytest.mark.parametrize("offset", [False, True])
+def test_no_fault_breaks_on_the_widest_indices(begin, end, stride, offset):
+    params = StridedSlice((begin, 0), (end, 2), (stride, 1), offset=offset)
+    call = Case("", (5, 3), "float32", params, index_dtype="int64")
+    assert {answer(fault.run, call).kind for fault in FAULTS} == {"outputs", "refused"}
 
 
 def test_a_broken_fault_is_not_counted_as_caught(small):

@@ -147,6 +147,8 @@ def per_axis(rule: Callable[[Axis], range | None]) -> Kernel:
         for number, window in enumerate(windows(call)):
             found = (rule(Axis(r, i, x.shape, call.params, number)) for i, r in enumerate(window.axes))
             axes = tuple(old if new is None else new for new, old in zip(found, window.axes, strict=True))
+            if axes != window.axes and any(max(abs(r.start), abs(r.stop)) >> 40 for r in axes):
+                raise Refused("an index does not fit an address")
             counts = tuple(map(len, axes))
             outputs.append(take(x, Window(axes, window.shape if counts == tuple(map(len, window.axes)) else counts)))
         return outputs

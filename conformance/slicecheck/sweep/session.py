@@ -74,7 +74,7 @@ def sweep(plan: Plan, setup: Setup, out: Path | None, rerun: str) -> tuple[str, 
             call += f" ({', '.join(indices)})"
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
-        lines.append(f"{tally.failed:,} failed; the {len(findings)} simplest are saved. To reproduce them:")
+        lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
         return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
     judged_any = any(outcome != "skipped" for _, outcome in tally.outcomes)
     if tally.outcomes["valid", "skipped"] and not tally.outcomes["valid", "pass"] and not tally.stopped:

@@ -178,7 +178,7 @@ FAULTS = [
           misread(new_axis_mask=lambda p, shape: p.new_axis_mask & (1 << len(shape)) - 1)),
     Fault("new-axis-in-front", "New axes are put before all others.", STRIDED, _new_axes_at(lambda *_: 0)),
     Fault("new-axis-ignores-ellipsis", "A new axis goes to its bit's position, whatever an ellipsis covers.", STRIDED,
-          _new_axes_at(lambda p, i: i - p.kinds()[:i].count("shrink")), from_rank(2)),
+          _new_axes_at(lambda p, i: i - p.kinds()[:i].count("shrink"))),
     Fault("new-axis-ignores-shrink", "A new axis goes to its bit's position, though shrunk axes precede it.", STRIDED,
           when(lambda call: not call.params.ellipsis_mask, _new_axes_at(lambda _, i: i)), from_rank(2)),
     Fault("new-axis-takes-input-axis", "After a new axis, entries are clamped with the next axis's length.", STRIDED,
