@@ -51,6 +51,8 @@ def regenerate(
             if objection:
                 state.objections.append(f"{shown(file.path)}:{case.line}: {case.id}: {objection}")
         _compare(state, file, cases, goldens)
+        if check:
+            continue
         target = out / file.relative if out else file.path
         state.files[golden_path(target)] = dump_goldens(state.engine, goldens)
         if out:  # with its cases, so that the folder can be run as it is
