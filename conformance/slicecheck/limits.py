@@ -2,6 +2,7 @@
 
 YAML_BYTES = 16 << 20
 JSON_BYTES = 512 << 20  # goldens and results
+SERIAL_LOG_BYTES = 256 << 20
 YAML_DEPTH = 32
 YAML_NODES = 2_000_000  # in one file, with every alias expanded
 MATRIX_CASES = 20_000  # from one entry

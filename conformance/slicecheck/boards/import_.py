@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from slicecheck import limits
 from slicecheck.boards.log import read_log
 from slicecheck.boards.manifest import Item, Manifest
 from slicecheck.boards.outputs import read_outputs
@@ -14,8 +15,6 @@ from slicecheck.files import read_bytes, shown
 from slicecheck.running.reply import Reply
 from slicecheck.running.result import Result, result_of
 from slicecheck.running.run import Run
-
-LOG_FILE_BYTES = 256 << 20
 
 
 def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed: str) -> Run:
@@ -30,7 +29,7 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
             judged[number] = result
     results = [judged.get(item.number) or result_of(item.entry, _absent(item)) for item in manifest.items]
     adapter = {"name": name, "version": ", ".join(sorted(versions)), "options": {}}
-    return Run(adapter, manifest.oracle, manifest.selection, results, disputed, manifest.corpus, imported=True)
+    return Run(adapter, manifest.oracle, manifest.selection, results, disputed, manifest.corpus, imported=manifest.kind)
 
 
 def resume_hints(manifest: Manifest, run: Run) -> list[str]:
@@ -46,7 +45,7 @@ def resume_hints(manifest: Manifest, run: Run) -> list[str]:
 def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterator[tuple[int, Reply]]:
     if source.is_dir():
         return read_outputs(source, manifest)
-    text = decoded(read_bytes(source, LOG_FILE_BYTES))
+    text = decoded(read_bytes(source, limits.SERIAL_LOG_BYTES))
     if manifest.kind != "c":
         raise InputError(f"{shown(source)}: it is a file, but a `{manifest.kind}` export answers with a folder")
     return read_log(text, shown(source), manifest, versions)

@@ -86,6 +86,8 @@ def read_documents(problems: Problems) -> list[Node]:
 
 def _hint(text: str, line: int) -> str:
     source = "".join(text.split("\n")[line : line + 1])
+    if "\N{NO-BREAK SPACE}" in text:
+        return f"; line {text[: text.index(chr(0xA0))].count(chr(10)) + 1} has a no-break space, so write a plain one"
     if "\t" in source:
         return "; indent with spaces, not tabs"
     return (

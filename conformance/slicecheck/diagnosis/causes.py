@@ -185,13 +185,17 @@ def symptoms(members: Sequence[Result], most: int = 2) -> str:
 
 def evidence(result: Result) -> str:
     """The one line that says most about a failure."""
-    printed = [line.strip() for line in result.log.splitlines() if re.search(r"[A-Za-z]", line)]
+    printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
     telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
     told = str(result.detail.get("text", ""))
     if result.outcome in ("wrong", "accepted"):
         return told if told and result.reason in ("", "values", "shape") else result.message
     message = result.message.strip().partition("\n")[0]
-    return f"{message} ({telling[:200]})" if telling and result.outcome != "error" else message or result.outcome
+    return (
+        f"{message} ({telling[:200]})"
+        if telling and result.outcome not in ("error", "skipped")
+        else message or result.outcome
+    )
 
 
 def _listed(items: Sequence[str], conjunction: str) -> str:

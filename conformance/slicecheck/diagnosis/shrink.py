@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -106,7 +107,9 @@ def write_report(shrunk: Shrunk, setup: Setup, folder: Path) -> bool:
 
 
 def _manner(result: Result) -> tuple[str, str]:
-    return result.outcome, result.reason
+    """A refusal in other words has another cause. Its numbers change as the case shrinks."""
+    worded = result.outcome in ("refused", "error")
+    return result.outcome, re.sub(r"[^A-Za-z]+", " ", evidence(result)) if worded else result.reason
 
 
 def _broken_rules(case: Case) -> set[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
@@ -16,7 +18,7 @@ from slicecheck.running.result import Result
 from slicecheck.running.run import Run
 from slicecheck.running.runner import not_run
 
-_WORTH_A_PATTERN = 4  # cases; fewer are listed by id
+_WORTH_A_PATTERN = 1.3  # about three ids
 _FEW = 8  # exceptions that an entry may gain before it is described anew
 
 
@@ -49,10 +51,11 @@ def updated(old: Baseline, run: Run) -> Baseline:
         if len(exceptions) <= _FEW or entry.flaky or entry.filter.match or not whole:
             cover.add(_without(entry, exceptions, cover, good), good)
         else:
-            cover.learn({entry.outcome: good}, entry, Found(entry.filter, cases))
+            cover.learn(good, entry, Found(entry.filter, cases))
     scope = Known("", "", Filter(), profile=selection.profile)
     inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
-    cover.learn(wanted, scope, Found(Filter(), inside))
+    for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
+        cover.learn(cases, scope, Found(Filter(), inside))
     return Baseline(tuple(cover.entries), sources)
 
 
@@ -95,35 +98,42 @@ class _Cover:
         self.entries.append(entry)
         self.left &= ~cases
 
-    def learn(self, wanted: dict[str, int], like: Known, start: Found) -> None:
-        """Adds entries for the wanted cases of each outcome, the broadest first: it clears the way for the rest."""
+    def learn(self, cases: int, like: Known, start: Found) -> None:
+        """Adds entries for these cases, which fail alike: patterns while they pay, then lists of ids."""
+        while cases := cases & self.left:
+            others = self.left & ~cases
 
-        def gain(found: Found, cases: int) -> float:
-            return _score((found.cases & cases).bit_count(), (found.cases & self.left & ~cases).bit_count())
+            def saving(found: Found, cases: int = cases, others: int = others) -> float:
+                """More cases count for less and less: a second entry is shorter than many exceptions."""
+                good, bad = found.cases & cases, found.cases & others
+                spared = math.log2(good.bit_count() * len(self.id_patterns(good, others))) / 2
+                return (spared - len(self.id_patterns(bad, good)) / 10) * found.weight
 
-        while wanted := {name: cases & self.left for name, cases in wanted.items() if cases & self.left}:
-            options = [(self.index.best(c, self.left & ~c, _score, start), c) for c in wanted.values()]
-            found, cases = max(options, key=lambda option: gain(*option) * option[0].weight)
-            if gain(found, cases) < _WORTH_A_PATTERN:
+            searches = (
+                self.index.best(cases, others, partial(_score, strictness), start) for strictness in (1, 4, 30, 300)
+            )
+            found = max(searches, key=saving)
+            if saving(found) < _WORTH_A_PATTERN:
                 break
-            good = found.cases & cases
-            exceptions = self.id_patterns(found.cases & self.left & ~cases, good)
-            self._describe(replace(like, filter=found.filter, exceptions=(*like.exceptions, *exceptions)), good)
-        for cases in wanted.values():
-            for op, of_op in self.index.sets["op"].items():
-                if good := cases & of_op:
-                    rule = replace(start.filter, op=(op,), match=self.id_patterns(good, start.cases & ~good))
-                    self._describe(replace(like, filter=rule), good)
+            exceptions = self.id_patterns(found.cases & others, found.cases & cases)
+            rule = replace(like, filter=found.filter, exceptions=(*like.exceptions, *exceptions))
+            self._describe(rule, found.cases & cases)
+        for of_op in self.index.sets["op"].values():
+            if good := cases & of_op:
+                listed = replace(start.filter, match=self.id_patterns(good, start.cases & of_op & ~good))
+                self._describe(replace(like, filter=listed), good, listed=True)
 
-    def _describe(self, entry: Known, cases: int) -> None:
+    def _describe(self, entry: Known, cases: int, listed: bool = False) -> None:
+        members = [self.subjects[i] for i in self.index.positions(cases)]
+        if len(ops := {result.op for result in members}) == 1:
+            entry = replace(entry, filter=replace(entry.filter, op=tuple(ops)))
         if not entry.reason:
-            members = [self.subjects[i] for i in self.index.positions(cases)]
             outcome = Counter(result.outcome for result in members).most_common(1)[0][0]
-            listed = len(entry.filter.match) > 1
-            title = f"{describe(replace(entry.filter, match=()) if listed else entry.filter)}: {symptoms(members)}"
-            said = Counter(evidence(r) for r in members if r.outcome == outcome).most_common(1)[0][0]
+            subject = f"Some {describe(Filter(op=entry.filter.op))} cases" if listed else describe(entry.filter)
+            ((said, count),) = Counter(map(evidence, members)).most_common(1)
             # Wrong values differ from run to run, and would make noise in a diff.
-            entry = replace(entry, reason=title if kind(outcome) == "wrong" else f"{title}: {said}", outcome=outcome)
+            quote = f": {said}" if kind(outcome) != "wrong" and count > len(members) / 2 else ""
+            entry = replace(entry, reason=f"{subject}: {symptoms(members)}{quote}", outcome=outcome)
         self.add(entry, cases)
 
     def id_patterns(self, cases: int, others: int) -> tuple[str, ...]:
@@ -136,8 +146,8 @@ class _Cover:
         return tuple(patterns)
 
 
-def _score(hits: int, misses: int) -> float:
-    return hits - 6 * misses if hits > 6 * misses else hits / (hits + misses)
+def _score(strictness: int, hits: int, misses: int) -> float:
+    return hits * (hits / (hits + misses)) ** strictness
 
 
 def _wider(id: str) -> Iterator[str]:

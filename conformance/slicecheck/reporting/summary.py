@@ -36,7 +36,9 @@ class Summary:
         """`slicecheck NAME` for this adapter and these case files, to which a case can be added."""
         run = self.run
         if run.imported:
-            return shlex.join(["slicecheck", "export", *_flags({"cases": run.selection.get("cases")})])
+            return shlex.join(
+                ["slicecheck", "export", *_flags({"format": run.imported, "cases": run.selection.get("cases")})]
+            )
         words = ["slicecheck", name, run.adapter["name"], *_flags({"cases": run.selection.get("cases")})]
         # Options that are not text came from pyproject.toml, and will again.
         words += _flags({"option": [f"{k}={v}" for k, v in run.adapter["options"].items() if isinstance(v, str)]})

@@ -19,7 +19,7 @@ _RUN = {
     "selection": {"cases?": [str], "profile?": str, "shard?": [int]},
     "baseline": {"file?": str, "entries?": [{"reason": str, "outcome": str, "line": int}]},
     "missing_shards": [str],
-    **dict.fromkeys(("oracle", "disputed", "corpus"), str),
+    **dict.fromkeys(("oracle", "disputed", "corpus", "imported"), str),
 }
 _RESULT = {
     "shape": [int],
@@ -39,7 +39,7 @@ class Run:
     results: list[Result]
     disputed: str = "either"
     corpus: str = ""  # a digest of the cases that were selected, before sharding
-    imported: bool = False  # the cases ran on a target, not through an adapter
+    imported: str = ""  # the format of the export, if the cases ran on a target and not through an adapter
     # Set by the gate:
     allow_skips: bool = False
     baseline: dict[str, Any] = field(default_factory=dict)  # its file, and its entries as they applied
