@@ -1,4 +1,4 @@
-"""Makes goldens as TensorFlow's own generator does, with one conversion per case. Prints the seconds, without the import."""
+"""Makes goldens as TensorFlow's own generator does: one conversion per case. Prints the seconds that those took."""
 
 import pickle
 import time
@@ -18,9 +18,9 @@ def golden(call: Call) -> list[Any]:
 
     function = tf.function(graph, autograph=False)
     concrete = function.get_concrete_function(tf.TensorSpec(call.input.shape, call.input.dtype))
-    interpreter = tf.lite.Interpreter(
-        model_content=tf.lite.TFLiteConverter.from_concrete_functions([concrete], function).convert()
-    )
+    model = tf.lite.TFLiteConverter.from_concrete_functions([concrete], function).convert()
+    resolver = tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=resolver)
     interpreter.allocate_tensors()
     interpreter.set_tensor(interpreter.get_input_details()[0]["index"], call.input)
     interpreter.invoke()
