@@ -1,6 +1,8 @@
-"""Makes goldens as TensorFlow's own generator does: one conversion per case. Prints the seconds that those took."""
+"""Makes goldens as TensorFlow's own generator does: one conversion per case. Prints the mean seconds per case."""
 
+import contextlib
 import pickle
+import statistics
 import time
 from pathlib import Path
 from typing import Any
@@ -27,9 +29,10 @@ def golden(call: Call) -> list[Any]:
     return [interpreter.tensor(output["index"]) for output in interpreter.get_output_details()]
 
 
-calls = pickle.loads(Path("calls.pickle").read_bytes())
-golden(calls[0])  # the first conversion also loads the converter
-start = time.perf_counter()
-for call in calls:
-    golden(call)
-print(time.perf_counter() - start)
+seconds = []
+for call in pickle.loads(Path("calls.pickle").read_bytes()):
+    start = time.perf_counter()
+    with contextlib.suppress(Exception):  # the converter cannot make every valid case; those are not counted
+        golden(call)
+        seconds.append(time.perf_counter() - start)
+print(len(seconds), statistics.mean(seconds[1:]))  # the first conversion also loads the converter

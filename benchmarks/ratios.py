@@ -70,7 +70,8 @@ def regenerate() -> Row:
     calls = [call for call in map(Case.call, common[:: len(common) // CONVERTED]) if not tensorflow_exception(call)]
     Path("calls.pickle").write_bytes(pickle.dumps(calls))
     said = subprocess.run([sys.executable, HERE / "converter.py"], stdout=subprocess.PIPE, text=True, check=True).stdout
-    theirs = float(said.split()[-1]) / len(calls) * len(cases)
+    theirs = float(said.split()[-1]) * len(cases)
+    print(f"converted {said.split()[-2]} of {len(calls)} cases", file=sys.stderr)
     (ours,) = measure([*SLICECHECK, "regenerate", "--out", "goldens"])
     return Row("regenerate, against the converter", ours, theirs, theirs / ours, "50 times faster", theirs / ours >= 50)
 

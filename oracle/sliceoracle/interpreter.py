@@ -60,7 +60,8 @@ def invoke(interpreter: Any, call: Call) -> list[Array]:
     for index, array in zip(indices, call.model_inputs(), strict=False):
         _write(interpreter, index, array)
     _or_refuse(interpreter.invoke)
-    return [_read(interpreter, len(names) + i, call.dtype) for i in range(len(call.output_shapes))]
+    dtype = call.dtype
+    return [_read(interpreter, len(names) + i, dtype) for i in range(len(call.output_shapes))]
 
 
 def invoke_checked(interpreter: Any, call: Call) -> list[Array]:
@@ -77,6 +78,8 @@ def invoke_checked(interpreter: Any, call: Call) -> list[Array]:
     for index, output in enumerate(outputs, len(call.params.OPERANDS)):
         _write(interpreter, index, (~output.ravel().view(np.uint8)).view(output.dtype).reshape(output.shape))
     for number, (first, second) in enumerate(zip(outputs, invoke(interpreter, call), strict=True)):
+        if first.shape == second.shape and first.tobytes() == second.tobytes():
+            continue
         unwritten = first.size if first.shape != second.shape else (element_keys(first) != element_keys(second)).sum()
         if unwritten:
             raise Misbehaved(

@@ -21,7 +21,7 @@ def ask_rules(call: Call) -> Answer:
     return [window.take(call.input) for window in windows] if windows else "refuses"
 
 
-def ask_interpreter(engine: Engine, call: Call) -> Answer:
+def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
     """The reference kernels' answer. This can crash or hang the process, which also means "undefined"."""
     if _reads_stray_memory(call):
         return "undefined"
@@ -34,7 +34,7 @@ def ask_interpreter(engine: Engine, call: Call) -> Answer:
         return "refuses"
     except Misbehaved:
         return "undefined"
-    if same(outputs, ask_rules(call)):
+    if same(outputs, rules):
         return outputs
     # These operators only copy. A value that the input lacks was read from stray memory.
     known = set(element_keys(call.input).tolist())

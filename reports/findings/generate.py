@@ -25,6 +25,7 @@ from sliceoracle.ops import OPS
 HERE = Path(__file__).resolve().parent
 # The GPU adapters compile a shader for each case, and take only float tensors of a few ranks.
 RUNTIMES = dict.fromkeys(("litert", "tensorflow", "xnnpack", "tflm", "onert")) | {"litert-gpu": "gpu", "gles": "gpu"}
+UNSPOKEN = ("index_mode", "index_dtype", "offset", "quantization")  # by NumPy's notation
 SWIFTSHADER = Path("/usr/lib/chromium/vk_swiftshader_icd.json")
 
 INTRODUCTION = """\
@@ -59,12 +60,9 @@ def confirmed(adapter: str) -> Iterator[tuple[str, ...]]:
                 raise SystemExit(f"{case.id} is not confirmed: in the harness it is {result.outcome}")
             told = f"`{result.notation}` on {case.dtype} {list(case.shape)}"
             told += f" holding {', '.join(as_text(case.call().input))}" if case.values else ""
-            yield (
-                f"`{case.id}`",
-                case.why,
-                told,
-                f"{result.outcome}: {evidence(result).partition(' (')[0]}".replace("|", "/"),
-            )
+            told += "".join(f", `{key}: {str(v).lower()}`" for key, v in result.params.items() if key in UNSPOKEN)
+            said = "" if result.outcome == "refused" else f": {evidence(result).partition(' (')[0]}"
+            yield f"`{case.id}`", case.why, told, result.outcome + said
 
 
 def version(run: Run) -> str:

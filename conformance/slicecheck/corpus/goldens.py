@@ -60,7 +60,8 @@ class Golden:
         def side(answer: Any, inline: int) -> Any:
             if isinstance(answer, str):
                 return answer
-            return tuple(Expected.of(y, sum(y.size for y in answer) <= inline) for y in answer)
+            small = sum(y.size for y in answer) <= inline
+            return tuple(Expected.of(y, small) for y in answer)
 
         witnessed = side(interpreter, _INLINE_DISPUTED if klass == "disputed" else _INLINE)
         ruled = side(rules, _INLINE) if klass == "disputed" else witnessed

@@ -85,7 +85,9 @@ def _wrong_values(
     source = "" if sources is None else _position(int(sources[first]), x.shape)
     if _untouched(got, sample, wrong.size):
         where = "" if wrong.size == want.size else f", starting at {_position(first, want.shape)}"
-        return "unwritten", f"output {number} was never written ({count}{where}): it holds {is_}", None
+        if any(got.ravel()[sample].tobytes()):
+            return "unwritten", f"output {number} was never written ({count}{where})", None
+        return "unwritten", f"output {number} holds zeros, as if never written ({count}{where})", None
     keys, values = element_keys(x), element_keys(got)[sample]
     present = [np.flatnonzero(keys == value) for value in values[:8]]
     copied = all(places.size for places in present)

@@ -76,7 +76,7 @@ class _Witnesses:
         call = case.call()
         rules, objection = witness.ask_rules(call), ""
         try:
-            interpreter = witness.ask_interpreter(self._engine, call)
+            interpreter = witness.ask_interpreter(self._engine, call, rules)
         except Unsupported as error:
             interpreter, objection = "undefined", str(error)
         held = self._engine.name == "tensorflow" and not witness.tensorflow_exception(call)
