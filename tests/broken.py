@@ -27,7 +27,7 @@ def wrong_shape(call):
 
 
 def echoed_shape(call):
-    return slicecheck.Outputs(wrong_shape(call), shapes_checked=False)
+    return slicecheck.Outputs(wrong_shape(call), shapes_checked=np.False_)
 
 
 def extra_output(call):

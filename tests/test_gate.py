@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -97,6 +98,18 @@ def test_a_run_of_other_case_files_prunes_nothing(gate, small, tmp_path):
     assert gate(PLAN)[1] == 0
 
 
+def test_a_baseline_works_from_any_directory(cli, small, write, tmp_path):
+    write("tests/npu.yaml", "include: [{op: slice}]")
+    common = ["run", MOODY, "--cases", small, "--option", "plan=slice=wrong", "--jobs", 1]
+    assert cli(*common, "--profile=tests/npu.yaml", "--baseline=tests/known.yaml", "--update-baseline").returncode == 0
+    assert cli(*common, "--profile=npu.yaml", "--baseline=known.yaml", cwd=tmp_path / "tests").returncode == 0
+
+
+def test_a_case_that_allows_anything_never_makes_an_entry_stale(gate, write):
+    write("known.yaml", "known: [{reason: stray, outcome: crash, match: small/shrink-past}]")
+    assert gate({})[1] == 0
+
+
 def test_a_flaky_entry_allows_any_result_but_a_skip(gate, write):
     write("known.yaml", "known: [{reason: reads stray memory, outcome: crash, flaky: true, op: split_v}]")
     assert [gate({"split_v": outcome})[1] for outcome in ("pass", "wrong", "refused", "skipped")] == [0, 0, 0, 1]
@@ -114,7 +127,7 @@ def test_baselines_fit_exactly_and_stay_short():
 
     first, second = made_up(selection, outcome), made_up(selection, outcome)
     baseline = updated(Baseline(), first)
-    assert len(baseline.dump().splitlines()) < 90
+    assert len(baseline.dump(Path()).splitlines()) < 90
     part = [result for result in second.results if result.op == "slice"]
     baseline = updated(baseline, replace(second, results=part))
     for result in part + [result for result in first.results if result.op == "split"]:
@@ -154,11 +167,16 @@ def test_diff_lists_regressions_fixes_and_sides(small):
         ("Fixes: 1", ["small/row"]),
         ("Changed sides: 1", ["small/lost-entry"]),
     ]
+    assert diff(old, replace(old, results=old.results[1:]), None)[1] == 3
+    with pytest.raises(InputError, match="no case in common"):
+        diff(replace(old, results=old.results[:1]), replace(old, results=old.results[1:]), None)
     assert diff(old, old, None) == ("old: k 1\nnew: k 1\n\nNo case changed.", 0)
 
 
 def test_a_kernels_words_stay_text(cli, small, tmp_path):
     done = cli("run", f"{broken.__file__}:hostile", "--cases", small, "--op", "split", "--out", "out")
+    known = ["--baseline", "known.yaml", "--out", "again"]
+    assert cli("report", "out", *known, "--update-baseline").returncode == cli("report", "out", *known).returncode == 0
     assert "\x1b" not in done.stdout and "<img" in done.stdout
     failure = ElementTree.parse(tmp_path / "out/junit.xml").find(".//failure")
     assert "</script><img src=x onerror=alert(1)> ]]>" in failure.get("message")

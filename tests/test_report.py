@@ -134,7 +134,7 @@ def test_names_and_messages_stay_text(show, run):
 def test_implementations_side_by_side(show, run):
     good = [replace(result, outcome="pass") if result.failed else result for result in run.results]
     page = show(replace(run, adapter={"name": "good", "version": "", "options": {}}, results=good), run)
-    assert page.locator("#compare tr").nth(1).inner_text().split("\t")[:3] == ["good", "conforms", "✓ 3 of 3"]
+    assert page.locator("#compare tr").nth(1).inner_text().split("\t")[:3] == ["good", "conforms", "✓ 3/3 pass"]
     page.locator("[name=outcome]").select_option("differs")
     assert len(listed(page)) == 4
     page.get_by_role("button", name="good").click()

@@ -84,6 +84,12 @@ def test_no_case_takes_the_blame_for_an_earlier_one(small, monkeypatch, jobs, by
         assert any(result.unstable for result in found.values()) == (by == "split")
 
 
+@pytest.mark.parametrize(("by", "status"), [("illegal", 0), ("split", 1)])
+def test_damage_done_by_a_legal_call_fails_the_run(cli, small, by, status):
+    done = cli("run", f"{BROKEN}:Poisoned", "--cases", small, "--jobs", 1, f"--option=by={by}", "--option=then=wrong")
+    assert (done.returncode, "failed after other valid cases that passed" in done.stdout) == (status, bool(status))
+
+
 def test_state_that_spoils_every_later_call_is_a_failure(small, monkeypatch):
     monkeypatch.setattr("slicecheck.running.pool.ACQUITTALS", 2)
     assert set(failures(run(small, "Poisoned", by="strided_slice", then="wrong")).values()) == {"wrong"}
@@ -150,6 +156,8 @@ def test_options_version_one_worker_and_tear_down(cli, small, write, tmp_path):
         ("Once", ["--option", "how=lost", "--jobs", "1"], 3, "INCOMPLETE: 5 cases not run: the cable is out"),
         ("right", ["--disputed", "interpreter"], 1, "1 disputed case failed"),
         ("right", ["--match", "small/box"], 2, "matches no case"),
+        ("right", ["--profile", ""], 2, "--profile is empty"),
+        ("right", ["--baseline", ""], 2, "--baseline is empty"),
         ("right", ["--dtype", "flaot32"], 2, "did you mean `float32`"),
         ("right", ["--out", f"{BROKEN}/out"], 2, "cannot write there"),
     ],

@@ -27,9 +27,13 @@ class Profile:
         )
 
 
+def bundled_profiles() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((BUILTIN / "profiles").glob("*.yaml"))}
+
+
 def load_profile(name: str) -> Profile:
     """`name` is a bundled profile or a file."""
-    bundled = {path.stem: path for path in sorted((BUILTIN / "profiles").glob("*.yaml"))}
+    bundled = bundled_profiles()
     path = bundled.get(name, Path(name))
     if not path.is_file():
         raise InputError(f"no profile or file is named `{name}`; {suggest(name, bundled)}")

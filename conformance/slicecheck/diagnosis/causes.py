@@ -20,6 +20,7 @@ _MOST = 16  # causes for one kind of failure; the last takes all that are left
 _CAUSE_BITS = 20  # what one more cause costs a reader
 # Silent wrong answers come first: nobody notices them in a product.
 _ORDER = ("wrong", "crash", "timeout", "error", "refused", "accepted")
+_WORDS = {"quantized": "quantization", "unquantized": "no quantization", "large": "a large input"}
 _SYMPTOMS = {
     "misread": "wrong values",
     "foreign": "wrong values",
@@ -84,7 +85,7 @@ def find_causes(results: Sequence[Result]) -> list[Cause]:
     groups: Counter[tuple[str, str, str]] = Counter()
     for (klass, outcome, _), positions in by_operator.items():
         groups[klass, outcome, symptoms([results[i] for i in positions], most=1)] += index.bits(positions)
-    fine = index.bits(i for i, r in enumerate(results) if r.outcome in ("pass", "disputed") and r.side != "undefined")
+    fine = index.bits(i for i, r in enumerate(results) if r.outcome in ("pass", "disputed") and not r.undefined)
     passed = [results[i] for i in index.positions(fine)]
     ran = index.bits(i for i, result in enumerate(results) if result.outcome in ("wrong", "crash", "timeout"))
 
@@ -154,16 +155,17 @@ def _purified(index: Index, found: Found, failing: int, passing: int) -> Found:
 
 def _smallest_first(index: Index, cases: int) -> list[Result]:
     members: list[Any] = [index.subjects[i] for i in index.positions(cases)]
-    return sorted(members, key=lambda r: (not r.shape or 0 in r.shape, r.dtype != "float32", math.prod(r.shape), r.id))
+    return sorted(
+        members,
+        key=lambda r: (not r.shape or 0 in r.shape, r.dtype != "float32", math.prod(r.shape) * len(r.shape), r.id),
+    )
 
 
 def describe(rule: Filter) -> str:
     """Such as "SLICE on int8 at rank 5 with negative begin"."""
 
     def words(features: tuple[str, ...]) -> list[str]:
-        return [
-            feature.replace("-", " ") if not feature.startswith(("cuts", "breaks")) else feature for feature in features
-        ]
+        return [_WORDS.get(f, f if f.startswith(("cuts", "breaks")) else f.replace("-", " ")) for f in features]
 
     parts = [_listed([op.upper() for op in rule.op], "and") or "All operators"]
     parts += [f"on {_listed(rule.dtype, 'or')}"] * bool(rule.dtype)

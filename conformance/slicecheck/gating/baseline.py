@@ -6,7 +6,8 @@ and that passes, or fails in another way, fails the run.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import yaml
 
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.filters import FILTER_KEYS, Filter
-from slicecheck.corpus.profiles import Profile, load_profile
+from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
 from slicecheck.corpus.yamltree import Problems, read_documents
 from slicecheck.diagnosis.induction import Classed
 from slicecheck.errors import InputError
@@ -89,18 +90,34 @@ class Baseline:
             return
         entry, now = self.entries[number], kind(result.outcome)
         tolerated = entry.flaky and now != "skipped"
-        if now is None and (tolerated or result.side == "undefined"):
+        if now is None and (tolerated or result.undefined):
             return
         result.entry = number
         result.baseline = "known" if tolerated or now == kind(entry.outcome) else "changed" if now else "fixed"
 
-    def dump(self) -> str:
-        head = yaml.safe_dump({"format": 1, "cases": list(self.cases)}, sort_keys=False, default_flow_style=None)
+    def dump(self, path: Path) -> str:
+        """Paths are written relative to the file, so that it works from any directory."""
+        cases = [moved(source, Path(), path.parent) for source in self.cases]
+        known = [replace(e, profile=e.profile and moved(e.profile, Path(), path.parent)) for e in self.entries]
+        for name in (*cases, *(entry.profile or "" for entry in known)):
+            if not name.isprintable():
+                raise InputError(f"the path {name!r} cannot be stored in a baseline; rename it, or use a UTF-8 locale")
+        head = yaml.safe_dump({"format": 1, "cases": cases}, sort_keys=False, default_flow_style=None)
         entries = [
             yaml.dump([entry.to_keys()], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=118)
-            for entry in self.entries
+            for entry in known
         ]
         return _HEADER + head + ("known:\n" + "\n".join(entries) if entries else "known: []\n")
+
+
+def moved(name: str, base: Path, new_base: Path) -> str:
+    """A path that is relative to `base`, as seen from `new_base`. The names of what is bundled stay."""
+    if name == "builtin" or name in bundled_profiles():
+        return name
+    try:
+        return Path(os.path.relpath(base / name, new_base)).as_posix()
+    except ValueError:  # on another drive
+        return str((base / name).absolute())
 
 
 class _Dumper(yaml.SafeDumper):
@@ -131,6 +148,7 @@ def load_baseline(path: Path) -> Baseline:
                 problems.add(node.line_of(key), f"`{key}` is empty; list what it takes, or remove the entry")
         try:
             if keys.get("profile"):
+                keys["profile"] = moved(keys["profile"], path.parent, Path())
                 load_profile(keys["profile"])
         except InputError as error:
             problems.add(node.line_of("profile"), str(error))
@@ -139,4 +157,4 @@ def load_baseline(path: Path) -> Baseline:
             Known(keys.get("reason", ""), keys.get("outcome", ""), Filter.from_keys(keys), *extras, node.line)
         )
     problems.check()
-    return Baseline(tuple(entries), top.get("cases") or ())
+    return Baseline(tuple(entries), tuple(moved(name, path.parent, Path()) for name in top.get("cases") or ()))

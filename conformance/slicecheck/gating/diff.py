@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from slicecheck.diagnosis.causes import evidence
+from slicecheck.errors import InputError
 from slicecheck.gating.baseline import kind
 from slicecheck.reporting.terminal import plain
 from slicecheck.running.result import Result
@@ -24,6 +25,8 @@ _KINDS = (None, "skipped", "refused", "error", "wrong")
 def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
     """The text, with at most `most` cases a section, and the exit status."""
     before, after = ({result.id: result for result in run.results} for run in (old, new))
+    if before.keys().isdisjoint(after):
+        raise InputError("the two runs have no case in common")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS}
     for id, now in after.items():
         was = before.get(id)
@@ -37,7 +40,8 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
             lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]
             lines += [f"  and {len(rows) - most} more; --all lists them"] if most and len(rows) > most else []
     lines += [] if any(sections.values()) else ["", "No case changed."]
-    return "\n".join(lines), 1 if sections["Regressions"] else 3 if sections["Not run"] or new.missing_shards else 0
+    incomplete = sections["Not run"] or sections["Only in the old run"] or new.missing_shards
+    return "\n".join(lines), 1 if sections["Regressions"] else 3 if incomplete else 0
 
 
 def _section(was: Result | None, now: Result) -> str | None:

@@ -71,12 +71,12 @@ class Gate:
             return ""
         old = baseline = self._load()
         note = ""
-        if self.update and (run.missing_shards or any(result.outcome == "not_run" for result in run.results)):
+        if self.update and not run.complete:
             note = "The baseline was not updated, since the run is incomplete."
         elif self.update:
             baseline = updated(old, run)
             if baseline != old or not self.baseline.exists():
-                write_files({self.baseline: baseline.dump()})
+                write_files({self.baseline: baseline.dump(self.baseline)})
                 baseline = self._load()  # for its line numbers
             added, gone = (len(set(a.entries) - set(b.entries)) for a, b in ((baseline, old), (old, baseline)))
             note = (
@@ -95,7 +95,7 @@ def _stored(summary: Summary) -> str:
     return run.dump(
         verdict=summary.verdict.word,
         status=summary.verdict.status,
-        complete=not run.missing_shards and all(result.outcome != "not_run" for result in run.results),
+        complete=run.complete,
         tallies=summary.tallies,
         causes=[cause.to_json() for cause in summary.causes],
     )

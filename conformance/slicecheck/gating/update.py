@@ -7,13 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.causes import describe, evidence, symptoms
 from slicecheck.diagnosis.induction import Found, Index
 from slicecheck.errors import InputError
-from slicecheck.gating.baseline import Baseline, Known, kind
+from slicecheck.gating.baseline import Baseline, Known, kind, moved
+from slicecheck.reporting.terminal import plain
 from slicecheck.running.result import Result
 from slicecheck.running.run import Run
 from slicecheck.running.runner import not_run
@@ -25,7 +27,11 @@ _FEW = 8  # exceptions that an entry may gain before it is described anew
 def updated(old: Baseline, run: Run) -> Baseline:
     """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
     selection = Selection.from_json(run.selection)
-    sources = tuple(dict.fromkeys((*(old.cases or ["builtin"] * bool(old.entries)), *selection.cases)))
+    sources = tuple(
+        dict.fromkeys(
+            (*(old.cases or ["builtin"] * bool(old.entries)), *(moved(c, Path(), Path()) for c in selection.cases))
+        )
+    )
     subjects, whole = _universe(run, sources)
     index = Index(subjects)
     taken = [index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject)) for entry in old.entries]
@@ -41,7 +47,9 @@ def updated(old: Baseline, run: Run) -> Baseline:
 
     cover = _Cover(index, subjects)
     # Any entry may take a case on which every answer is allowed.
-    cover.left &= ~index.bits(i for i, subject in enumerate(subjects) if subject.side == "undefined")
+    cover.left &= ~index.bits(
+        i for i, subject in enumerate(subjects) if subject.outcome == "disputed" and subject.undefined
+    )
     for entry, cases in zip(old.entries, taken, strict=True):
         cases &= cover.left
         good = cases & (~wanted["skipped"] if entry.flaky else wanted[str(kind(entry.outcome))])
@@ -52,7 +60,7 @@ def updated(old: Baseline, run: Run) -> Baseline:
             cover.add(_without(entry, exceptions, cover, good), good)
         else:
             cover.learn(good, entry, Found(entry.filter, cases))
-    scope = Known("", "", Filter(), profile=selection.profile)
+    scope = Known("", "", Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
     inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
     for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
         cover.learn(cases, scope, Found(Filter(), inside))
@@ -133,7 +141,7 @@ class _Cover:
             ((said, count),) = Counter(map(evidence, members)).most_common(1)
             # Wrong values differ from run to run, and would make noise in a diff.
             quote = f": {said}" if kind(outcome) != "wrong" and count > len(members) / 2 else ""
-            entry = replace(entry, reason=f"{subject}: {symptoms(members)}{quote}", outcome=outcome)
+            entry = replace(entry, reason=plain(f"{subject}: {symptoms(members)}{quote}"), outcome=outcome)
         self.add(entry, cases)
 
     def id_patterns(self, cases: int, others: int) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from slicecheck.corpus.case import CLASSES
+from slicecheck.gating.baseline import kind
 from slicecheck.running.judge import OUTCOMES
 from slicecheck.running.result import Result
 from slicecheck.running.run import Run
@@ -30,8 +31,13 @@ def objection(result: Result, *, strict_skips: bool) -> str:
     return ""
 
 
-def skips_fail(run: Run) -> bool:
-    return bool(run.baseline) or (bool(run.selection.get("profile")) and not run.allow_skips)
+def skips_fail(baseline: object, profile: str | None, allow_skips: bool) -> bool:
+    return bool(baseline) or (bool(profile) and not allow_skips)
+
+
+def objections(run: Run) -> list[tuple[Result, str]]:
+    strict = skips_fail(run.baseline, run.selection.get("profile"), run.allow_skips)
+    return [(result, why) for result in run.results if (why := objection(result, strict_skips=strict))]
 
 
 def tallies(run: Run) -> dict[str, dict[str, int]]:
@@ -42,8 +48,7 @@ def tallies(run: Run) -> dict[str, dict[str, int]]:
 
 
 def verdict(run: Run) -> Verdict:
-    results, strict = run.results, skips_fail(run)
-    bad = [result for result in results if objection(result, strict_skips=strict)]
+    results, bad = run.results, [result for result, _ in objections(run)]
     new = " that the baseline does not list" if run.baseline else ""
     failing = Counter(r.klass for r in bad if r.failed and not r.baseline)
     reasons = [f"{_cases(failing[klass], klass)} failed{new}" for klass in CLASSES if failing[klass]]
@@ -55,6 +60,10 @@ def verdict(run: Run) -> Verdict:
     valid = [result for result in results if result.klass == "valid"]
     if valid and not any(r.outcome in ("pass", "not_run") or r.baseline == "known" for r in valid):
         reasons.append("no valid case passed")
+    # A baseline that lists crashes or wrong answers admits to damaged memory, and no entry can name its victims.
+    admitted = any(kind(entry["outcome"]) == "wrong" for entry in run.baseline.get("entries", ()))
+    if not admitted and (count := sum(result.unprovoked for result in results)):
+        reasons.append(f"{_cases(count, 'valid')} passed alone, but failed after other valid cases that passed")
     word = "does not conform" if reasons else "baseline is stale"
     if fixed := sum(result.baseline == "fixed" for result in bad):
         reasons.append(f"{_cases(fixed)} in the baseline now passed: prune it with --update-baseline")
@@ -78,10 +87,10 @@ def _notes(run: Run) -> list[str]:
     notes = []
     if unchecked := sum(not result.shapes_checked for result in run.results):
         notes.append(f"Shapes went unchecked in {_cases(unchecked)}: the runtime does not report its own.")
-    if unstable := [result for result in run.results if result.unstable]:
+    if unstable := sorted((r for r in run.results if r.unstable), key=lambda r: not r.unprovoked):
         notes.append(
-            f"{_cases(len(unstable))} gave another result after other cases than alone, and count as they did alone. "
-            f"The implementation keeps state or damages memory. One: {unstable[0].id} ({unstable[0].unstable})."
+            f"In {_cases(len(unstable))} the result after other cases differed from the result alone, which is listed. "
+            f"The implementation keeps state, races or damages memory. One: {unstable[0].id} ({unstable[0].unstable})."
         )
     return notes
 

@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass
 
 from slicecheck.diagnosis.causes import Cause, find_causes
-from slicecheck.gating.verdict import Verdict, objection, skips_fail, tallies, verdict
+from slicecheck.gating.verdict import Verdict, objections, tallies, verdict
 from slicecheck.running.result import Result
 from slicecheck.running.run import Run
 
@@ -46,12 +46,10 @@ class Summary:
 
 
 def summarize(run: Run) -> Summary:
-    strict = skips_fail(run)
-    objections = [(result, why) for result in run.results if (why := objection(result, strict_skips=strict))]
     # Under a baseline, what is new gets causes of its own, and they come first.
     new = find_causes([result for result in run.results if result.baseline != "known"])
     known = find_causes([result for result in run.results if result.baseline == "known" or not result.failed])
-    return Summary(run, verdict(run), tallies(run), new + known, objections)
+    return Summary(run, verdict(run), tallies(run), new + known, objections(run))
 
 
 def _flags(options: dict[str, object]) -> list[str]:

@@ -16,7 +16,9 @@ _CAUSES, _CASES = 15, 10
 
 def plain(text: str) -> str:
     """One line, without the control characters with which a kernel's message could drive the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: " " if found[0].isspace() else repr(found[0])[1:-1], text)
+    return re.sub(
+        r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: " " if found[0].isspace() else repr(found[0])[1:-1], text
+    )
 
 
 def call(result: Result) -> str:
@@ -61,7 +63,7 @@ def _causes(summary: Summary) -> Iterator[str]:
             yield f"       Matches the fault `{cause.fault[0]}`: {cause.fault[1]}"
     if len(causes) > _CAUSES:
         rest = sum(len(cause.members) for cause in causes) - sum(len(cause.members) for cause in largest)
-        yield f"     The report has {len(causes) - _CAUSES} more, for {rest:,} cases."
+        yield f"     The report has {len(causes) - _CAUSES} more, for {rest:,} of the cases."
     if not summary.run.imported:
         yield f"     To make one minimal: {summary.command('shrink')} {shlex.quote(causes[0].members[0].id)}"
 

@@ -82,7 +82,7 @@ def _reply(returned: Any) -> Reply:
         shapes = ", ".join(str(list(array.shape)) for array in arrays[:4])
         message = f"{len(arrays)} outputs of {size:,} bytes (shapes {shapes}) pass the limit on a reply"
         return Reply("misbehaved", message, reason="shape")
-    return Reply("outputs", outputs=tuple(map(Tensor.of, arrays)), shapes_checked=outputs.shapes_checked)
+    return Reply("outputs", outputs=tuple(map(Tensor.of, arrays)), shapes_checked=bool(outputs.shapes_checked))
 
 
 def _array(item: Any) -> Array:

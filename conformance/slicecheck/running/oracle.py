@@ -13,7 +13,6 @@ from slicecheck.running.pool import Assessed, Job, Pool
 from slicecheck.running.process import Answer
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
-from sliceoracle.errors import Unsupported
 from sliceoracle.interpreter import Engine
 
 # The interpreter takes well under a second on the largest tensor that a case may have, or it hangs.
@@ -77,8 +76,8 @@ class _Witnesses:
         rules, objection = witness.ask_rules(call), ""
         try:
             interpreter = witness.ask_interpreter(self._engine, call, rules)
-        except Unsupported as error:
-            interpreter, objection = "undefined", str(error)
+        except Exception as error:  # a limit of the binding, or a fault of ours: it says nothing of the interpreter
+            interpreter, objection = "undefined", f"the interpreter could not be asked: {error}"
         held = self._engine.name == "tensorflow" and not witness.tensorflow_exception(call)
         if held and not witness.same(rules, witness.ask_tensorflow(call)):
             objection = "tf.raw_ops disagrees with the rules"

@@ -28,7 +28,7 @@ from slicecheck.running.worker import Handler
 T = TypeVar("T")
 
 CONFIRMATIONS = 16  # failures that a fresh worker may repeat, for legal and for illegal requests each
-# An implementation that fails this often only after other legal calls carries state: from then on that stands.
+# Each costs a process. After this many legal requests have failed only after others, such failures stand.
 ACQUITTALS = 100
 
 
@@ -50,13 +50,15 @@ class Done(NamedTuple, Generic[T]):
     result: T
     alone: bool  # it came from a worker that had run nothing else
     overturned: T | None = None  # the surprise that a fresh worker did not repeat
+    unprovoked: bool = False  # that was a failure, on a worker that had seen only legal requests and passed them
 
 
 @dataclass
 class _Slot:
     worker: Worker | None = None
     used: bool = False
-    tainted: bool = False
+    tainted: bool = False  # by an illegal request
+    has_failed: bool = False
 
 
 def cores() -> int:
@@ -122,7 +124,7 @@ class Pool(Generic[T]):
     def _run(self, slot: _Slot, job: Job[T]) -> Done[T]:
         if job.legal and slot.tainted:
             self._retire(slot)
-        alone = not slot.used
+        alone, spotless = not slot.used, job.legal and not slot.has_failed
         first = self._attempt(slot, job)
         if job.legal and not first.failed and not first.surprising:
             self._canary = self._canary or job
@@ -140,7 +142,7 @@ class Pool(Generic[T]):
         with self._lock:
             self._spent[job.legal] -= not sick  # only surprises that stand use up the budget
             self._spent["acquittals"] += job.legal
-        return Done(second.result, True, first.result)
+        return Done(second.result, True, first.result, spotless and first.failed)
 
     def _attempt(self, slot: _Slot, job: Job[T]) -> Assessed[T]:
         if slot.worker is None:
@@ -150,9 +152,11 @@ class Pool(Generic[T]):
                 raise DeviceLost(f"a new worker could not be started: {error}") from None
         slot.used, slot.tainted = True, slot.tainted or not job.legal
         answer = slot.worker.ask(job.request, min(job.patience, self._timeout))
+        assessed = job.assess(answer)
+        slot.has_failed |= assessed.failed
         if answer.death:
             self._retire(slot)
-        return job.assess(answer)
+        return assessed
 
     def _healthy(self, slot: _Slot) -> bool:
         if self._canary and self._attempt(slot, self._canary).failed:
@@ -169,4 +173,5 @@ class Pool(Generic[T]):
     def _retire(slot: _Slot) -> None:
         if slot.worker:
             slot.worker.close()
-        slot.worker, slot.used, slot.tainted = None, False, False
+        slot.worker = None
+        slot.used = slot.tainted = slot.has_failed = False

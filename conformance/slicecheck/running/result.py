@@ -33,10 +33,12 @@ class Result:
     message: str = ""
     log: str = ""
     shapes_checked: bool = True
+    undefined: bool = False  # the interpreter's answer is, so any result is allowed
     why: str = ""
     detail: dict[str, Any] = field(default_factory=dict)  # of a failure: its explanation and an excerpt
     confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
     unstable: str = ""  # how it failed after other cases, if a fresh worker did not repeat that
+    unprovoked: bool = False  # those other cases were all valid and passed, so the implementation is at fault
     baseline: str = ""  # `known`, `changed` or `fixed`, if an entry of the baseline covers the case
     entry: int | None = None  # that entry's place in the run's `baseline`
 
@@ -101,6 +103,7 @@ def result_of(entry: Entry, reply: Reply, *, like_interpreter: bool = False) -> 
         message[:_MESSAGE_LENGTH],
         reply.log,
         reply.shapes_checked,
+        undefined=golden.interpreter == "undefined",
         why=case.why if outcome in FAILURES else "",
         detail=explain(case, demanded(golden, like_interpreter), reply, reason) if outcome in FAILURES else {},
     )

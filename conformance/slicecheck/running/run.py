@@ -25,6 +25,7 @@ _RESULT = {
     "shape": [int],
     "features": [str],
     "params": dict,
+    "unprovoked": bool,
     "entry": int | None,
     "detail": {"symptom?": str, "text?": str, "answer?": str, "output?": int, "actual?": {"shape": [int]}},
     **dict.fromkeys(("id", "op", "dtype", "notation", "side", "reason", "message", "log", "unstable", "baseline"), str),
@@ -44,6 +45,10 @@ class Run:
     allow_skips: bool = False
     baseline: dict[str, Any] = field(default_factory=dict)  # its file, and its entries as they applied
     missing_shards: list[str] = field(default_factory=list)
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing_shards and all(result.outcome != "not_run" for result in self.results)
 
     def dump(self, **derived: Any) -> str:
         """One line per result."""

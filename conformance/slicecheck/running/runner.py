@@ -30,6 +30,10 @@ class Setup:
     timeout: float = TIMEOUT
     like_interpreter: bool = False
 
+    @property
+    def disputed(self) -> str:
+        return "interpreter" if self.like_interpreter else "either"
+
 
 class Runner:
     def __init__(self, setup: Setup, mark: Callable[[Result], None] | None = None) -> None:
@@ -62,7 +66,7 @@ class Runner:
         """Waits for a case that was started, or else runs it now."""
         future = self._futures.get(entry.case.id)
         try:
-            result, alone, overturned = future.result() if future else self._pool.run(self._job(entry))
+            result, alone, overturned, unprovoked = future.result() if future else self._pool.run(self._job(entry))
         except (DeviceLost, Stopped, CancelledError) as error:
             return not_run(entry, str(error))
         finally:
@@ -71,6 +75,7 @@ class Runner:
         result.confirmed = alone and result.failed
         if overturned:
             result.unstable = f"{overturned.outcome}: {overturned.message}"
+            result.unprovoked = unprovoked and overturned.outcome != "timeout"  # a busy machine can cause that
         return result
 
     def run(self, entries: Iterable[Entry]) -> Iterator[Result]:

@@ -23,5 +23,4 @@ def run_selection(selection: Selection, setup: Setup, mark: Callable[[Result], N
             for number in (signal.SIGINT, signal.SIGTERM):  # a second one must not cost the results
                 signal.signal(number, signal.SIG_IGN)
     ordered = [results.get(entry.case.id) or runner.result(entry) for entry in corpus.entries]
-    disputed = "interpreter" if setup.like_interpreter else "either"
-    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, disputed, corpus.digest)
+    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, setup.disputed, corpus.digest)

@@ -47,7 +47,7 @@ function drawComparison() {
     const outcomes = cases.filter((c) => wanted(c) && r.results[c.n]).map((c) => r.results[c.n][0]);
     const counts = countBy(outcomes), worst = worstOf(counts);
     const fine = (counts.get("pass") ?? 0) + (counts.get("disputed") ?? 0);
-    return h("td", null, worst && badge(worst, `${number(fine)} of ${number(outcomes.length)}`));
+    return h("td", null, worst && badge(worst, `${number(fine)}/${number(outcomes.length)} pass`));
   };
   const row = (r) => h("tr", null,
     h("td", null, h("button", { type: "button", "aria-pressed": r === run, click: () => choose(r, true) }, r.name)),
@@ -83,7 +83,7 @@ function drawCauses() {
     h("span", null, badge(cause.outcome)),
     h("div", null, h("b", null, cause.title), cause.known && h("small", null, " (in the baseline)"),
       h("p", null, link(cause.example, cause.call), h("span", { class: "muted" }, ` · ${cause.evidence}`)),
-      cause.fault && h("p", null, "Matches the fault ", h("code", null, cause.fault[0]), `: ${cause.fault[1]}`)),
+      cause.fault && h("p", null, "Matches the fault ", h("code", null, cause.fault[0]), `: ${cause.fault[1].replaceAll("`", "")}`)),
     h("button", { type: "button", title: "List these cases", click: () => filter({ cause: run.causes.indexOf(cause) }) }, cause.count));
   const weight = (c) => [c.known, c.class !== "valid", -c.failing];
   const bigger = (a, b) => weight(a).map((value, i) => value - weight(b)[i]).find(Boolean) ?? 0;
