@@ -99,8 +99,14 @@ def test_the_suite_in_a_users_own_file(session, small, write, tmp_path, flags):
     )
     done = session(*flags, cases=False)
     assert done.returncode == 0 and "7 passed" in done.stdout, done.stdout
-    assert len(outcomes(tmp_path / "reports/test_kernel-test_slice")) == 4
-    assert len(outcomes(tmp_path / "reports/test_kernel-test_refusals")) == 2
+    assert len(outcomes(tmp_path / "reports/tests-test_kernel-test_slice")) == 4
+    assert len(outcomes(tmp_path / "reports/tests-test_kernel-test_refusals")) == 2
+
+
+def test_a_suite_fails_where_the_plugin_is_not_loaded(session, write):
+    write("test_kernel.py", "import slicecheck\ntest_all = slicecheck.suite('reference')")
+    done = session("-p", "no:slicecheck", cases=False)
+    assert done.returncode == 1 and "plugin is not loaded" in done.stdout
 
 
 def test_without_its_flag_the_plugin_does_nothing(session, write, tmp_path):

@@ -23,6 +23,13 @@ class _Commands(click.Group):
         modules = pkgutil.iter_modules(commands.__path__)
         return sorted(module.name.removesuffix("_") for module in modules if not module.name.startswith("_"))
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which means "does not conform"
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141  # as for SIGPIPE
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None

@@ -19,5 +19,5 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     import difflib
 
     known = list(choices)
-    close = difflib.get_close_matches(word, known, n=1)
+    close = [f"{word}32"] if f"{word}32" in known else difflib.get_close_matches(word, known, n=1)
     return f"did you mean `{close[0]}`?" if close else f"write one of {', '.join(known)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from types import FunctionType
 from typing import TYPE_CHECKING
 
 import pytest
@@ -25,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     lookout = _Lookout(config)
     config.pluginmanager.register(lookout)
-    if config.option.slicecheck:
+    if config.option.slicecheck is not None:
         lookout.front()
 
 
@@ -47,8 +48,15 @@ class _Lookout:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: object) -> pytest.Collector | None:
-        is_suite = type(obj).__module__ == "slicecheck.pytest_front.suite"
-        return self.front().collector(collector, name, obj) if is_suite else None  # type: ignore[arg-type]
+        suite = vars(obj).get("slicecheck_suite") if isinstance(obj, FunctionType) else None
+        return self.front().collector(collector, name, suite) if suite else None
+
+    def pytest_collection_finish(self) -> None:
+        stray = [key for key, value in vars(self._config.option).items() if key.startswith("slicecheck_") and value]
+        if stray and self._front is None and not hasattr(self._config, "workerinput"):
+            raise pytest.UsageError(
+                "--slicecheck-* options need --slicecheck ADAPTER, or a slicecheck.suite in a test file"
+            )
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

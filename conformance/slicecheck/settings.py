@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import pickle
 import re
 import tomllib
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ def selection(
     match: Texts = None,
     shard: str | None = None,
 ) -> Selection:
+    _refuse_empty(profile=profile, cases=cases)
     keys: dict[str, Any] = {"match": _many(match)}
     for key, given in (("op", op), ("dtype", dtype), ("class", klass)):
         words = [word for text in _many(given) for word in text.split(",")]
@@ -40,7 +42,7 @@ def selection(
         keys["max_rank"] = _read("max-rank", max_rank, fields.integer(0, 1 << 31))
     part = None
     if shard is not None:
-        found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
+        found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", str(shard))
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise InputError(f"--shard: `{shard}` will not do; write I/N with I from 1 to N, such as 2/4")
         part = int(found[1]), int(found[2])
@@ -65,6 +67,10 @@ def setup(
             raise InputError(f"--option: `{text}` will not do; write KEY=VALUE")
         options.pop(key.replace("_", "-"), None)
         options[key] = value
+    try:
+        pickle.dumps(options)
+    except Exception as error:
+        raise InputError(f"the adapter's options cannot be sent to a worker; use plain values: {error}") from None
     jobs = project.get("jobs") if jobs is None else jobs
     timeout = project.get("timeout", TIMEOUT) if timeout is None else timeout
     try:
@@ -84,9 +90,17 @@ def gate(
     allow_skips: bool = False,
     out: str | Path | None = None,
 ) -> Gate:
+    _refuse_empty(baseline=baseline, out=out)
     if update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE")
     return Gate(Path(baseline) if baseline else None, update_baseline, allow_skips, Path(out) if out else None)
+
+
+def _refuse_empty(**given: Any) -> None:
+    """An unset variable in a CI script must not quietly drop a claim or a gate."""
+    for flag, value in given.items():
+        if value == "" or "" in _many(value):
+            raise InputError(f"--{flag} is empty; give it a value, or leave it out")
 
 
 def _many(given: Texts) -> tuple[str, ...]:
@@ -116,4 +130,7 @@ def _project() -> dict[str, Any]:
         raise InputError(f"{shown(path)}: write an adapter's options under [tool.slicecheck.options.ADAPTER]")
     for key in table.keys() - set(known):
         raise InputError(f"{shown(path)}: unknown key `{key}` in [tool.slicecheck]; {suggest(key, known)}")
+    for key, kinds in (("jobs", (int,)), ("timeout", (int, float))):
+        if key in table and not (type(table[key]) in kinds and 0 < table[key] < math.inf):
+            raise InputError(f"{shown(path)}: `{key}` in [tool.slicecheck] is {table[key]!r}; write a positive number")
     return dict(table)

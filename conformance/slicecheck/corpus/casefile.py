@@ -13,7 +13,7 @@ import yaml
 from slicecheck import limits
 from slicecheck.corpus import values
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
-from slicecheck.corpus.keys import CASE_KEYS, FILE_KEYS, PARAMS
+from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS, PARAMS
 from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
 from slicecheck.corpus.yamltree import Node, Problem, Problems, read_documents
 from sliceoracle.call import Quantization
@@ -61,6 +61,10 @@ def dump_cases(cases: Iterable[Case], why: str = "") -> str:
 
 
 def _entries(document: Node, problems: Problems) -> Iterator[tuple[str, Keys, Keys, int]]:
+    if isinstance(document.value, dict) and (other := document.value.keys() & {"known", "include", "exclude"}):
+        what = "baseline" if "known" in other else "profile"
+        problems.add(document.line, f"this is a {what}, not a case file; move it out of the folder of cases")
+        return
     defaults = read_keys(document, FILE_KEYS, problems)
     if "cases" not in defaults and isinstance(document.value, dict):
         problems.add(document.line, "`cases` is missing; write a list of cases under it")
@@ -79,6 +83,9 @@ def _entries(document: Node, problems: Problems) -> Iterator[tuple[str, Keys, Ke
         names[name] = line
         # A case's matrix replaces the file's. What the case sets itself is taken out of an inherited one.
         axes = [read_axes(own.get(key), problems) for key in ("matrix", "spread")]
+        for key in CALL_KEYS:
+            if (key in own) + sum(key in axis for axis in axes) > 1:
+                problems.add(line, f"`{key}` is set twice, in the case, its `matrix` or its `spread`; keep one")
         taken = {*own, *axes[0], *axes[1]}
         for i, key in enumerate(("matrix", "spread")):
             if key not in own:
@@ -113,11 +120,7 @@ def _build(id: str, defaults: Keys, own: Keys, path: Path, line: int, problems: 
     quantization = _quantization(keys, "quantization" in own, dtype)
     if params is None:
         return None
-    for name in params.OPERANDS:
-        if isinstance(given := getattr(params, name, None), tuple) and index_dtype == "int32":
-            for index in (i for i in given if not -(1 << 31) <= i < 1 << 31):
-                at = keys.get(name) or keys["index"]
-                raise Problem(at.line, f"`{name}`: {index} does not fit int32; write `index_dtype: int64`")
+    _check_widths(params, index_dtype or "int64", keys, line)
     mode, expect, why = get("index_mode", "constant"), get("expect", "valid"), (get("why") or "").strip()
     return Case(id, shape, dtype, params, mode, index_dtype, quantization, data, expect, why, path, line)
 
@@ -145,6 +148,18 @@ def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -
     if missing or any(given.value is None for given in keys.values()):
         return None
     return OPS[op](**{key: given.value for key, given in keys.items()})
+
+
+def _check_widths(params: Params, index_dtype: str, keys: Keys, line: int) -> None:
+    """Here and not per key, since `index` and `embed` also make numbers."""
+    for name, value in vars(params).items():
+        dtype = params.operand_dtype(name, index_dtype) if name in params.OPERANDS else "int32"
+        low, high = DTYPES[dtype].limits
+        for number in (n for n in (value if isinstance(value, tuple) else [value]) if not low <= n <= high):
+            wider = dtype == "int32" and isinstance(value, tuple)
+            advice = "`index_dtype: int64`" if wider else "a smaller number"
+            at = keys.get(name) or keys.get("index")
+            raise Problem(at.line if at else line, f"`{name}`: {number} does not fit {dtype}; write {advice}")
 
 
 def _check_size(shape: Shape, dtype: str, line: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,10 @@ class CaseFile:
 
     @property
     def family(self) -> str:
-        return "/".join(map(as_name, self.relative.with_suffix("").parts))
+        # As UTF-8, so that ids do not depend on the locale.
+        return "/".join(
+            as_name(os.fsencode(part).decode(errors="replace")) for part in self.relative.with_suffix("").parts
+        )
 
 
 def find_case_files(sources: Iterable[str]) -> list[CaseFile]:

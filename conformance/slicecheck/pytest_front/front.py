@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from slicecheck.corpus.keys import as_name
 from slicecheck.errors import InputError
 from slicecheck.options import GATE, SELECTION, SETUP
 from slicecheck.pytest_front.items import CaseItem, Cases, Plan
@@ -26,15 +27,20 @@ class Front:
         self._plans: dict[str, Plan] = {}
         self._summaries: list[str] = []
         flags = {o.key: getattr(config.option, f"slicecheck_{o.key}") for o in (*SELECTION, *SETUP, *GATE)}
-        self._flags = {key: value for key, value in flags.items() if value}
+        self._flags = {key: value for key, value in flags.items() if value not in (None, False)}
         self._writes = not hasattr(config, "workerinput")
 
     def collector(self, parent: pytest.Collector, name: str, suite: Suite) -> Cases:
         """For a suite in a test file. The command line's options win over its own."""
         suite, key = suite.beside(parent.path.parent), f"{parent.nodeid}::{name}"
-        given = {"out": f"reports/{parent.path.stem}-{name}", **suite.given, **self._flags}
+        given = {"out": f"reports/{_folder(key)}", **suite.given, **self._flags}
         try:
-            self._plans[key] = Plan(key, suite.adapter, given)
+            plan = Plan(key, suite.adapter, given)
+            if plan.gate.update and any(other.gate.baseline == plan.gate.baseline for other in self._plans.values()):
+                raise InputError(
+                    f"two suites would update {plan.gate.baseline}; give each its own, or run one at a time"
+                )
+            self._plans[key] = plan
         except InputError as error:
             return Cases.from_parent(parent, name=name, plan=error)
         return Cases.from_parent(parent, name=name, plan=self._plans[key])
@@ -83,7 +89,7 @@ class Front:
         for plan in done:
             gate = plan.gate
             if gate.out and len(done) > 1 and "out" in self._flags:
-                gate = replace(gate, out=gate.out / plan.key.rpartition("::")[2])
+                gate = replace(gate, out=gate.out / _folder(plan.key))
             try:
                 text, status = gate.finish(_run(plan, selected))
             except InputError as error:
@@ -98,6 +104,10 @@ class Front:
             terminalreporter.write_line(text)
 
 
+def _folder(key: str) -> str:
+    return as_name(key.replace(".py::", "::"))
+
+
 def _run(plan: Plan, selected: set[str]) -> Run:
     assert plan.adapter
     corpus = plan.corpus
@@ -106,5 +116,4 @@ def _run(plan: Plan, selected: set[str]) -> Run:
     selection = plan.selection.to_json()
     if len(entries) < len(corpus.entries):
         selection["deselected"] = len(corpus.entries) - len(entries)
-    disputed = "interpreter" if plan.setup.like_interpreter else "either"
-    return Run(plan.adapter, corpus.oracle, selection, results, disputed, corpus.digest)
+    return Run(plan.adapter, corpus.oracle, selection, results, plan.setup.disputed, corpus.digest)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import signal
@@ -17,7 +18,7 @@ from slicecheck import settings
 from slicecheck.corpus.selection import Corpus, Entry
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.errors import InputError
-from slicecheck.gating.verdict import objection
+from slicecheck.gating.verdict import objection, skips_fail
 from slicecheck.options import GATE, SELECTION, SETUP
 from slicecheck.reporting.terminal import call, plain
 from slicecheck.running.result import Result
@@ -103,7 +104,7 @@ class CaseItem(pytest.Item):
         if result.outcome == "not_run":
             self.session.shouldfail = f"slicecheck: {result.message}"
             raise _Failed(f"not run: {result.message}")
-        claimed = bool(plan.gate.baseline) or (bool(plan.selection.profile) and not plan.gate.allow_skips)
+        claimed = skips_fail(plan.gate.baseline, plan.selection.profile, plan.gate.allow_skips)
         if (why := objection(result, strict_skips=claimed)) and not plan.gate.update:
             told = f"[XPASS(strict)] {why}" if result.baseline == "fixed" else f"{why}: {evidence(result)}"
             raise _Failed("\n".join(map(plain, filter(None, (told, call(result), result.why)))))
@@ -117,7 +118,8 @@ class CaseItem(pytest.Item):
     def _start(self) -> Runner:
         processes = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if hasattr(self.config, "workerinput") else 0
         try:
-            runner = self.plan.open(processes)
+            with contextlib.chdir(self.config.invocation_params.dir):  # an earlier test may have left it
+                runner = self.plan.open(processes)
         except InputError as error:
             if not processes:
                 pytest.exit(f"slicecheck: {error}", 2)

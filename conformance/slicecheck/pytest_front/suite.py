@@ -50,7 +50,13 @@ def suite(adapter: Any, **settings: Any) -> Any:
     for key in settings.keys() - _KEYWORDS.keys():
         raise TypeError(f"suite() has no setting `{key}`; {suggest(key, _KEYWORDS)}")
     name = os.fspath(adapter) if isinstance(adapter, str | Path) else _name(adapter)
-    return Suite(name, {_KEYWORDS[key]: value for key, value in settings.items()})
+
+    # A function, so that without the plugin pytest runs it and the suite cannot vanish unnoticed.
+    def test() -> None:
+        raise RuntimeError("slicecheck's pytest plugin is not loaded; add `-p slicecheck.pytest_plugin`")
+
+    vars(test)["slicecheck_suite"] = Suite(name, {_KEYWORDS[key]: value for key, value in settings.items()})
+    return test
 
 
 def _name(adapter: Any) -> str:

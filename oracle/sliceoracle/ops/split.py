@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops.base import Invalid, Params, Surround, Window, without
 
-MAX_OUTPUTS = 4096
 AXIS_FEATURES = ("negative-axis", "one-output", "many-outputs")
 
 
