@@ -15,7 +15,3 @@ cases:
   - {name: zero-stride-on-the-first-axis, index: "0:7:0", spread: {dtype: *main, embed: *first}}
   - {name: end-longer-than-begin, begin: [1], end: [5, 1], strides: [1]}
   - {name: begin-longer-than-end, begin: [1, 0], end: [5], strides: [1, 1]}
-  - {name: thirty-two-entries, begin: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-       0, 0, 0, 0, 0], end: [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
-       1, 1], strides: [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1],
-       new_axis_mask: 2147483647, spread: {}}

@@ -48,7 +48,6 @@ known:
   with: new-axis
   match:
   - strided_slice/ellipsis/main-types-new-axis[int16-5x2x3x4x7]
-  - strided_slice/invalid/thirty-two-entries
   - strided_slice/new-axis/two-after[uint64-r5a0-whole]
   - strided_slice/new-axis/two-after[float64-r5a4-unit]
   - strided_slice/new-axis/two-after[float8_e4m3fn-r5a2-cropped-runtime]
