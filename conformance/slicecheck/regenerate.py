@@ -37,9 +37,11 @@ def regenerate(
         raise InputError(
             "the bundled goldens are part of this installation; give your own cases' PATH, --check or --out DIR"
         )
-    read = read_files(files)
-    everything = [case for _, cases in read for case in cases]
     with Oracle(engine, jobs) as oracle:
+        if len(files) > 10:  # reading that many takes as long
+            oracle.warm_up()
+        read = read_files(files)
+        everything = [case for _, cases in read for case in cases]
         state = Regeneration(oracle.engine, len(everything))
         testimonies = iter(list(progress(oracle.ask(everything), len(everything), "regenerate")))
     for file, cases in read:

@@ -22,8 +22,10 @@ class Builder:
         return self._push(struct.pack("<I", count) + data + bytes(-(self._size + len(data)) % alignment))
 
     def numbers(self, code: str, values: Sequence[float]) -> int:
-        """`code` is `struct`'s, for a type of four or eight bytes."""
-        return self.vector(struct.pack(f"<{len(values)}{code}", *values), len(values), struct.calcsize(code))
+        """`code` is `struct`'s, for a type of four bytes, or `q`."""
+        if code == "q":
+            return self.vector(struct.pack(f"<{len(values)}q", *values), len(values), 8)
+        return self._push(struct.pack(f"<I{len(values)}{code}", len(values), *values))
 
     def string(self, text: str) -> int:
         return self.vector(text.encode() + b"\0", len(text.encode()))

@@ -57,6 +57,7 @@ def _narrow(spec: DType, count: int, salt: bytes, seed: int) -> Array:
     rounds = count // patterns + 1
     starts = np.frombuffer(hashlib.shake_128(b"rounds" + salt).digest(4 * rounds), "<u4") % patterns
     walk = np.arange(min(count, patterns), dtype=np.uint32) * np.uint32(step) % patterns
-    k = ((starts[:, None] + walk) % patterns).ravel()[:count]
+    k = (starts[:, None] + walk).ravel()[:count]
+    np.minimum(k, k - np.uint32(patterns), out=k)  # modulo `patterns`, but faster: below it, the difference wraps
     bits: Array = (k % half + least) | (k // half << spec.bits - 1) if spec.kind == "float" else k + 1
     return bits.astype(np.uint16 if spec.bits == 16 else np.uint8).view(spec.numpy)

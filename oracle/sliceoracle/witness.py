@@ -35,7 +35,7 @@ def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
     except Misbehaved:
         return "undefined"
     if same(outputs, rules):
-        return outputs
+        return rules  # the very same bits, and later comparisons are then free
     # These operators only copy. A value that the input lacks was read from stray memory.
     known = set(element_keys(call.input).tolist())
     return outputs if all(known.issuperset(element_keys(y).tolist()) for y in outputs) else "undefined"
@@ -47,7 +47,9 @@ def _reads_stray_memory(call: Call) -> bool:
     From one process to the next it then crashes, hangs while it takes gigabytes, or is right by chance.
     """
     params, shape = call.params, call.input.shape
-    if not isinstance(params, StridedSlice) or call.index_dtype != "int32" or not legal_windows(params, shape):
+    if not isinstance(params, StridedSlice) or not (params.offset or (params.ellipsis_mask and params.new_axis_mask)):
+        return False
+    if call.index_dtype != "int32" or not legal_windows(params, shape):
         return False
     kinds, features = params.kinds(), set(params.features(shape))
     # It gives an empty ellipsis an axis and drops the last entry. If that took no axis, one too many is read.
@@ -84,8 +86,11 @@ def tensorflow_exception(call: Call) -> str | None:
 def same(a: Answer, b: Answer) -> bool:
     if isinstance(a, str) or isinstance(b, str):
         return isinstance(a, str) and isinstance(b, str) and a == b
-    return len(a) == len(b) and all(
-        x.shape == y.shape and x.dtype == y.dtype and to_bytes(x) == to_bytes(y) for x, y in zip(a, b, strict=True)
+    return a is b or (
+        len(a) == len(b)
+        and all(
+            x.shape == y.shape and x.dtype == y.dtype and to_bytes(x) == to_bytes(y) for x, y in zip(a, b, strict=True)
+        )
     )
 
 

@@ -14,6 +14,7 @@ from slicecheck.running.process import Answer
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.interpreter import Engine
+from sliceoracle.ops import Slice
 
 # The interpreter takes well under a second on the largest tensor that a case may have, or it hangs.
 _TIMEOUT = 10.0
@@ -34,6 +35,12 @@ class Oracle:
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()
+
+    def warm_up(self) -> None:
+        """Has the workers start and import ml_dtypes in the background, which takes each about a second."""
+        case = Case("warm/up", (1,), "bfloat16", Slice((0,), (1,)))
+        for _ in range(self._pool.size):
+            self._pool.submit(Job(case, True, partial(_assess, case)))
 
     def ask(self, cases: Sequence[Case]) -> Iterator[Testimony]:
         """In the order of the cases."""

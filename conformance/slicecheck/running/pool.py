@@ -81,7 +81,7 @@ class Pool(Generic[T]):
             self._supervisor.close()
             raise
         self.info = first.info
-        size = min(jobs or cores(), self.info.get("max_workers") or 1 << 30)
+        self.size = size = min(jobs or cores(), self.info.get("max_workers") or 1 << 30)
         # Last in, first out: a slot gets a process only when all that have one are busy.
         self._slots: queue.LifoQueue[_Slot] = queue.LifoQueue()
         for slot in (*(_Slot() for _ in range(size - 1)), _Slot(first)):

@@ -6,4 +6,6 @@ from sliceoracle.ops.split import Split
 from sliceoracle.ops.split_v import SplitV
 from sliceoracle.ops.strided_slice import StridedSlice
 
+__all__ = ["OPS", "Slice", "Split", "SplitV", "StridedSlice"]
+
 OPS: dict[str, type[Params]] = {op.OP: op for op in (Slice, StridedSlice, Split, SplitV)}
