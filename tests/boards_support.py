@@ -2,11 +2,11 @@
 
 import subprocess
 
-from slicecheck import settings
-from slicecheck.boards.export import export
-from slicecheck.boards.images import Budget
-from slicecheck.boards.import_ import import_run
-from slicecheck.boards.manifest import read_manifest
+from slicecheck.session import settings
+from slicecheck.tools.boards.export import export
+from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.import_ import import_run
+from slicecheck.tools.boards.manifest import read_manifest
 from support import ROOT, SMALL, require_program
 
 C = ROOT / "tests" / "boards_c"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from slicecheck.regenerate import regenerate
+from slicecheck.tools.regenerate import regenerate
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from slicecheck.adapters import reference
+from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import Selection
-from slicecheck.running.host import answer
-from slicecheck.running.judge import FAILURES, judge
+from slicecheck.results.judge import FAILURES, judge
 from slicecheck.strength.score import Trial, trials
 
 SOURCE = Path(reference.__file__).read_text(encoding="utf-8")

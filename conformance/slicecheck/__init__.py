@@ -7,18 +7,17 @@ The names in `__all__` are the whole public Python interface. Submodules are int
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from slicecheck.errors import DeviceLost
+from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
 from sliceoracle.errors import Refused, Unsupported
 
 if TYPE_CHECKING:
     from slicecheck.pytest_front.suite import suite
-    from slicecheck.running.reply import Outputs
     from sliceoracle.call import Call
 
-__all__ = ["Call", "DeviceLost", "Outputs", "Refused", "Unsupported", "suite"]
+__all__ = ["COMPILED", "Call", "Crashed", "DeviceLost", "Outputs", "Refused", "Unsupported", "suite"]
 __version__ = "0.1.0"
 
-_HOMES = {"Call": "sliceoracle.call", "Outputs": "slicecheck.running.reply", "suite": "slicecheck.pytest_front.suite"}
+_HOMES = {"Call": "sliceoracle.call", "suite": "slicecheck.pytest_front.suite"}
 
 
 def __getattr__(name: str) -> Any:

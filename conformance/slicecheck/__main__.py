@@ -1,4 +1,4 @@
-from slicecheck.cli import main
+from slicecheck.commands._main import main
 
 if __name__ == "__main__":
     main()

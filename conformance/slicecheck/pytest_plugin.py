@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from slicecheck.options import GATE, SELECTION, SETUP
+from slicecheck.session.options import GATE, SELECTION, SETUP
 
 if TYPE_CHECKING:
     from slicecheck.pytest_front.front import Front

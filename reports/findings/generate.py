@@ -12,13 +12,13 @@ from pathlib import Path
 from slicecheck.corpus.selection import Selection
 from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.diagnosis.shrink import Shrunk, write_report
-from slicecheck.files import write_files
 from slicecheck.reporting.markdown import table
-from slicecheck.running.result import Result
-from slicecheck.running.run import Run
+from slicecheck.results.result import Result
+from slicecheck.results.run import Run
 from slicecheck.running.runner import Runner, Setup
-from slicecheck.running.session import run_selection
+from slicecheck.session.whole_run import run_selection
+from slicecheck.support.files import write_files
+from slicecheck.tools.shrink.search import Shrunk, write_report
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
 

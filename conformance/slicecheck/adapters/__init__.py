@@ -17,16 +17,20 @@ def _extra(name: str, note: str = "") -> str:
 
 BUNDLED = {
     "reference": Bundled("reference:run", "plain index loops that read as the specification"),
-    "litert": Bundled("litert:LiteRT", "LiteRT's optimised CPU kernels", "`pip install ai-edge-litert`"),
-    "tensorflow": Bundled("litert:TensorFlow", "tf.lite.Interpreter's optimised CPU kernels", _extra("tensorflow")),
-    "tflm": Bundled("tflm:Micro", "TensorFlow Lite Micro", _extra("tflm", " (Linux x86-64 only)")),
-    "onert": Bundled("onert:Onert", "Samsung ONE's runtime", _extra("onert", " (Linux, Python up to 3.12)")),
-    "xnnpack": Bundled("delegates:XNNPack", "LiteRT's XNNPACK delegate", "`pip install ai-edge-litert`"),
-    "litert-gpu": Bundled("litert_gpu:LiteRTGPU", "LiteRT's GPU accelerator", "`pip install ai-edge-litert`"),
-    "gles": Bundled("gles:Shader", "a GLSL ES 3.1 compute shader, bundled or yours", _extra("gles")),
-    "luci": Bundled("luci:Luci", "Samsung ONE's circle-interpreter"),
-    "delegate": Bundled("delegates:External", "your external delegate library", needs_options=True),
-    "library": Bundled("library:Library", "your C or C++ shared library; or just give its path", needs_options=True),
-    "process": Bundled("process:Process", "your long-lived program, on stdin and stdout", needs_options=True),
-    "command": Bundled("command:Command", "your model runner, one process per case", needs_options=True),
+    "litert": Bundled("runtimes.litert:LiteRT", "LiteRT's optimised CPU kernels", "`pip install ai-edge-litert`"),
+    "tensorflow": Bundled(
+        "runtimes.litert:TensorFlow", "tf.lite.Interpreter's optimised CPU kernels", _extra("tensorflow")
+    ),
+    "tflm": Bundled("runtimes.tflm:Micro", "TensorFlow Lite Micro", _extra("tflm", " (Linux x86-64 only)")),
+    "onert": Bundled("runtimes.onert:Onert", "Samsung ONE's runtime", _extra("onert", " (Linux, Python up to 3.12)")),
+    "xnnpack": Bundled("runtimes.delegates:XNNPack", "LiteRT's XNNPACK delegate", "`pip install ai-edge-litert`"),
+    "litert-gpu": Bundled("runtimes.litert_gpu:LiteRTGPU", "LiteRT's GPU accelerator", "`pip install ai-edge-litert`"),
+    "gles": Bundled("shaders.gles:Shader", "a GLSL ES 3.1 compute shader, bundled or yours", _extra("gles")),
+    "luci": Bundled("programs.luci:Luci", "Samsung ONE's circle-interpreter"),
+    "delegate": Bundled("runtimes.delegates:External", "your external delegate library", needs_options=True),
+    "library": Bundled(
+        "native.library:Library", "your C or C++ shared library; or just give its path", needs_options=True
+    ),
+    "process": Bundled("programs.process:Process", "your long-lived program, on stdin and stdout", needs_options=True),
+    "command": Bundled("programs.command:Command", "your model runner, one process per case", needs_options=True),
 }

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from slicecheck.adapters import BUNDLED
-from slicecheck.errors import DeviceLost, InputError, suggest
-from slicecheck.running.worker import Restart
+from slicecheck.contract import DeviceLost
+from slicecheck.support.errors import InputError, suggest
+from slicecheck.workers.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
 SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from slicecheck import settings
-from slicecheck.options import GATE, SELECTION, SETUP, Option
+from slicecheck.session import settings
+from slicecheck.session.options import GATE, SELECTION, SETUP, Option
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)

@@ -1,6 +1,6 @@
 import click
 
-from slicecheck.adapters.survey import survey
+from slicecheck.tools.survey import survey
 
 
 @click.command()

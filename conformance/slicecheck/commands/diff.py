@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from slicecheck.commands import _options
-from slicecheck.gating.diff import diff
-from slicecheck.running.run import Run
+from slicecheck.reporting.diff import diff
+from slicecheck.results.run import Run
 
 
 @click.command()

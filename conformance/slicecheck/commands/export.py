@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from slicecheck.boards.export import KINDS, export
-from slicecheck.boards.images import Budget
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
+from slicecheck.tools.boards.export import KINDS, export
+from slicecheck.tools.boards.images import Budget
 
 
 def _size(flag: str, help: str) -> _options.Decorator:

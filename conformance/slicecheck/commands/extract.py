@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from slicecheck.commands import _options
-from slicecheck.extract.extraction import extract
+from slicecheck.tools.extract.extraction import extract
 
 
 @click.command()

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from slicecheck.boards.import_ import import_run, resume_hints
-from slicecheck.boards.manifest import read_manifest
 from slicecheck.commands import _options
-from slicecheck.gating.gate import Gate
+from slicecheck.session.gate import Gate
+from slicecheck.tools.boards.import_ import import_run, resume_hints
+from slicecheck.tools.boards.manifest import read_manifest
 
 
 @click.command()

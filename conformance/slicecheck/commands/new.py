@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from slicecheck import scaffolding
 from slicecheck.commands import _options
+from slicecheck.tools import scaffolding
 
 
 @click.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from slicecheck.commands import _options
-from slicecheck.regenerate import regenerate
+from slicecheck.tools.regenerate import regenerate
 from sliceoracle.interpreter import ENGINES
 
 

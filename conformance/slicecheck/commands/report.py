@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from slicecheck.commands import _options
-from slicecheck.gating.gate import Gate
-from slicecheck.gating.merge import merge
-from slicecheck.running.run import Run
+from slicecheck.results.merge import merge
+from slicecheck.results.run import Run
+from slicecheck.session.gate import Gate
 
 
 @click.command()

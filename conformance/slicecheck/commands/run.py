@@ -2,9 +2,9 @@ import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
-from slicecheck.gating.gate import Gate
 from slicecheck.running.runner import Setup
-from slicecheck.running.session import run_selection
+from slicecheck.session.gate import Gate
+from slicecheck.session.whole_run import run_selection
 
 
 @click.command()

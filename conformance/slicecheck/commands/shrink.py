@@ -6,11 +6,12 @@ from slicecheck.commands import _options
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.diagnosis.shrink import shrink, write_report
-from slicecheck.errors import InputError
-from slicecheck.files import shown
-from slicecheck.reporting.terminal import call, plain
+from slicecheck.reporting.terminal import call
 from slicecheck.running.runner import Setup
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import shown
+from slicecheck.support.text import plain
+from slicecheck.tools.shrink.search import shrink, write_report
 
 
 @click.command()

@@ -2,10 +2,10 @@ import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
-from slicecheck.errors import InputError
-from slicecheck.progress import progress
 from slicecheck.strength.catalogue import FAULTS, find
 from slicecheck.strength.score import score, summary
+from slicecheck.support.errors import InputError
+from slicecheck.support.progress import progress
 
 
 @click.command()

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from slicecheck import settings
 from slicecheck.commands import _options
 from slicecheck.corpus.profiles import Profile, load_profile
 from slicecheck.running.runner import TIMEOUT, Setup
-from slicecheck.sweep.plan import Plan
-from slicecheck.sweep.session import sweep
+from slicecheck.session import settings
+from slicecheck.tools.sweep.plan import SweepPlan
+from slicecheck.tools.sweep.session import sweep
 
 _SECONDS = 120
 
@@ -49,7 +49,7 @@ def command(
         raise click.UsageError("--random-only with --count 0 leaves nothing to run")
     wanted = settings.selection(op=op, dtype=dtype, max_rank=max_rank, klass=klass).filter
     budget = seconds or (_SECONDS if count is None else None)
-    plan = Plan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
+    plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
     text, status = sweep(plan, setup, out, _run_command(setup))
     click.echo(text)
     return status

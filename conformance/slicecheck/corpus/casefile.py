@@ -10,12 +10,12 @@ from typing import Any
 
 import yaml
 
-from slicecheck import limits
 from slicecheck.corpus import values
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS, PARAMS
 from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
 from slicecheck.corpus.yamltree import Node, Problem, Problems, read_documents
+from slicecheck.support import limits
 from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES, Shape, to_bytes
 from sliceoracle.ops import OPS

@@ -10,14 +10,14 @@ import numpy as np
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Side, expected_arrays
-from slicecheck.corpus.selection import Entry
+from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.corpus.values import as_text
-from slicecheck.files import shown
+from slicecheck.support.files import shown
 from sliceoracle.dtypes import Array
 from sliceoracle.ops.base import Invalid
 
 
-def describe(entry: Entry) -> str:
+def describe(entry: CorpusEntry) -> str:
     case, golden = entry
     keys = {
         key: value if isinstance(value, str) else json.dumps(value)

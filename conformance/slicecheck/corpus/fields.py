@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from slicecheck.corpus.yamltree import Node, Problem, Problems
-from slicecheck.errors import suggest
+from slicecheck.support.errors import suggest
 
 
 @dataclass(frozen=True)

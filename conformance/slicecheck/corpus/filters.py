@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
-from slicecheck import limits
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.case import CLASSES, FEATURES
+from slicecheck.support import limits
 from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.ops import OPS
 

@@ -12,8 +12,8 @@ from typing import Any, Literal, TypeAlias
 
 from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
-from slicecheck.errors import InputError
-from slicecheck.files import read_json, shown
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import read_json, shown
 from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import Array, Shape, from_bytes, to_bytes
 

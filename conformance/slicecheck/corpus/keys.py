@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from slicecheck import limits
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.case import CLASSES
 from slicecheck.corpus.fields import Field
 from slicecheck.corpus.notation import parse_index
 from slicecheck.corpus.yamltree import Node, Problem
+from slicecheck.support import limits
 from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from slicecheck.corpus.keys import as_name
-from slicecheck.errors import InputError
-from slicecheck.files import shown
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import shown
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the corpus inside the package. A checkout has it at the top, where an edit takes effect at once.

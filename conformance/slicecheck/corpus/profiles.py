@@ -9,7 +9,7 @@ from slicecheck.corpus import fields as f
 from slicecheck.corpus.filters import FILTER_KEYS, Filter, Subject
 from slicecheck.corpus.locate import BUILTIN
 from slicecheck.corpus.yamltree import Problems, read_documents
-from slicecheck.errors import InputError, suggest
+from slicecheck.support.errors import InputError, suggest
 
 _KEYS = {"include": f.list_of(f.ANYTHING), "exclude": f.list_of(f.ANYTHING), "why": f.TEXT, "format": f.FORMAT}
 

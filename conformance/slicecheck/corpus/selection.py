@@ -13,18 +13,18 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.goldens import Golden, golden_path, read_goldens
 from slicecheck.corpus.locate import CaseFile, find_case_files
 from slicecheck.corpus.profiles import Profile, load_profile
-from slicecheck.errors import InputError
-from slicecheck.files import quoted, shown
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import quoted, shown
 
 
-class Entry(NamedTuple):
+class CorpusEntry(NamedTuple):
     case: Case
     golden: Golden
 
 
 @dataclass(frozen=True)
 class Corpus:
-    entries: list[Entry]
+    entries: list[CorpusEntry]
     oracle: str  # the engines and versions that wrote the goldens
     digest: str = ""  # of the selected cases before sharding, so that shards of different corpora do not merge
 
@@ -76,7 +76,7 @@ class Selection:
         return Corpus(entries, ", ".join(sorted(engines)), digest)
 
 
-def load_one(id: str, cases: tuple[str, ...]) -> Entry:
+def load_one(id: str, cases: tuple[str, ...]) -> CorpusEntry:
     entries = Selection(cases, filter=Filter(match=(id,))).load().entries
     if len(entries) > 1:
         raise InputError(f"`{id}` matches {len(entries)} cases; name one, such as {entries[0].case.id}")
@@ -97,7 +97,7 @@ def read_files(files: Iterable[CaseFile], wanted: Callable[[str], object] = bool
     return read
 
 
-def _with_goldens(file: CaseFile, cases: list[Case]) -> tuple[str, list[Entry]]:
+def _with_goldens(file: CaseFile, cases: list[Case]) -> tuple[str, list[CorpusEntry]]:
     path, fix = golden_path(file.path), f"run `slicecheck regenerate {quoted(file.path)}`"
     if not path.exists():
         raise InputError(f"{shown(file.path)}: the goldens are missing; {fix}")
@@ -113,7 +113,7 @@ def _with_goldens(file: CaseFile, cases: list[Case]) -> tuple[str, list[Entry]]:
             bad.append((case, "damaged"))
             continue
         if golden and case.expect in ("any", golden.klass):
-            entries.append(Entry(case, golden))
+            entries.append(CorpusEntry(case, golden))
         else:
             bad.append((case, "stale" if case.name in stored else "missing"))
     if bad:

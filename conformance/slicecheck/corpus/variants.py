@@ -12,11 +12,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from slicecheck import limits
 from slicecheck.corpus.fields import clipped, read_mapping
 from slicecheck.corpus.keys import CALL_KEYS, read_name
 from slicecheck.corpus.yamltree import Node, Problem, Problems
-from slicecheck.errors import suggest
+from slicecheck.support import limits
+from slicecheck.support.errors import suggest
 from sliceoracle.call import Quantization
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops.base import Params, Surround
@@ -30,8 +30,8 @@ class Given(NamedTuple):
 
 
 Keys = dict[str, Given]
-Option = tuple[str, Keys]  # its part of the id, and the keys that it sets
-Axes = dict[str, list[Option]]
+Choice = tuple[str, Keys]  # its part of the id, and the keys that it sets
+Axes = dict[str, list[Choice]]
 
 # Most cases of a spread have these, and `int32` in an id should mean the dtype.
 _UNSAID = {"index_mode": "constant", "index_dtype": "int32"}
@@ -58,7 +58,7 @@ def read_axes(given: Given | None, problems: Problems) -> Axes:
     return axes
 
 
-def _options(key: str, node: Node, problems: Problems) -> list[Option]:
+def _options(key: str, node: Node, problems: Problems) -> list[Choice]:
     if isinstance(node.value, str) or not node.value:
         raise Problem(node.line, "write a list of one or more values in brackets")
     if isinstance(node.value, dict):
@@ -87,7 +87,7 @@ def _label(key: str, value: Any) -> str:
     return str(value).lower()
 
 
-def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Option]:
+def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Choice]:
     """Each variant's name and keys.
 
     The rows are the matrix's combinations, repeated if a spread list is longer. Each spread list is dealt
@@ -105,7 +105,7 @@ def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Option]
         yield f"{name}[{label}]" if label else name, {key: v for _, keys in chosen for key, v in keys.items()}
 
 
-def _deal(options: list[Option], seed: str, unsaid: str | None) -> Iterator[Option]:
+def _deal(options: list[Choice], seed: str, unsaid: str | None) -> Iterator[Choice]:
     for turn in itertools.count():
         for label, keys in sorted(options, key=lambda o: hashlib.sha256(f"{seed}/{turn}/{o[0]}".encode()).digest()):
             yield "" if label == unsaid else label, keys

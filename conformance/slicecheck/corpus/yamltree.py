@@ -15,9 +15,9 @@ from typing import Any
 
 import yaml
 
-from slicecheck import limits
-from slicecheck.errors import InputError
-from slicecheck.files import read_bytes, shown
+from slicecheck.support import limits
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import read_bytes, shown
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map"))}

@@ -1,1 +1,1 @@
-"""Why cases fail: one failure explained, many grouped into causes, and one made minimal."""
+"""Groups failures into causes."""

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from slicecheck.corpus.filters import Filter
-from slicecheck.diagnosis.induction import Found, Index
+from slicecheck.diagnosis.induction import Index, Match
 from slicecheck.diagnosis.naming import name_fault
-from slicecheck.running.result import Result
+from slicecheck.results.result import Result
 
 _MOST = 16  # causes for one kind of failure; the last takes all that are left
 _CAUSE_BITS = 20  # what one more cause costs a reader
@@ -142,7 +142,7 @@ def _merged(index: Index, parts: list[int], passing: int) -> list[int]:
     return parts
 
 
-def _purified(index: Index, found: Found, failing: int, passing: int) -> Found:
+def _purified(index: Index, found: Match, failing: int, passing: int) -> Match:
     """Without the dtypes that rode along with the others, although many of their cases pass."""
 
     def share(cases: int) -> float:
@@ -150,7 +150,7 @@ def _purified(index: Index, found: Found, failing: int, passing: int) -> Found:
 
     sets = {name: found.cases & index.sets["dtype"][name] for name in found.filter.dtype}
     kept = {name: cases for name, cases in sets.items() if cases & failing and share(cases) >= 0.8 * share(found.cases)}
-    return Found(replace(found.filter, dtype=tuple(kept)), sum(kept.values())) if kept else found
+    return Match(replace(found.filter, dtype=tuple(kept)), sum(kept.values())) if kept else found
 
 
 def _smallest_first(index: Index, cases: int) -> list[Result]:

@@ -17,7 +17,7 @@ from slicecheck.corpus.filters import Filter, Subject
 
 _BEAM, _DEPTH = 6, 5
 _BITS = 150  # turns weights into lengths: 3 bits for an operator, 5 for a feature, 24 for a file
-Score = Callable[[int, int], float]  # from the numbers of wanted and unwanted cases that a filter takes
+Objective = Callable[[int, int], float]  # from the numbers of wanted and unwanted cases that a filter takes
 
 
 class Classed(Subject, Protocol):
@@ -25,7 +25,7 @@ class Classed(Subject, Protocol):
     def klass(self) -> str: ...
 
 
-class Found(NamedTuple):
+class Match(NamedTuple):
     filter: Filter
     cases: int  # all that it takes, wanted or not
     weight: float = 1.0  # what its conditions leave of its score
@@ -59,18 +59,18 @@ class Index:
         packed = np.frombuffer(cases.to_bytes(len(self.subjects) // 8 + 1, "little"), np.uint8)
         return np.flatnonzero(np.unpackbits(packed, bitorder="little")).tolist()
 
-    def best(self, wanted: int, unwanted: int, score: Score, start: Found | None = None) -> Found:
+    def best(self, wanted: int, unwanted: int, score: Objective, start: Match | None = None) -> Match:
         """A beam search over conditions. Each must earn its place, so that descriptions stay short."""
 
-        def value(found: Found) -> float:
+        def value(found: Match) -> float:
             hits = (found.cases & wanted).bit_count()
             return score(hits, (found.cases & unwanted).bit_count()) * found.weight if hits else -1e18
 
-        best = start or Found(Filter(), self.all)
+        best = start or Match(Filter(), self.all)
         beam = [best]
         for _ in range(_DEPTH):
             steps = (step for found in beam if found.cases & unwanted for step in self._narrow(found, wanted, unwanted))
-            distinct: dict[int, Found] = {}
+            distinct: dict[int, Match] = {}
             for step in sorted(steps, key=value, reverse=True):
                 distinct.setdefault(step.cases & (wanted | unwanted), step)
                 if len(distinct) == _BEAM:
@@ -79,18 +79,18 @@ class Index:
             best = max([best, *beam], key=value)
         return best
 
-    def envelope(self, wanted: int, unwanted: int) -> tuple[float, Found]:
+    def envelope(self, wanted: int, unwanted: int) -> tuple[float, Match]:
         """The filter that takes all the wanted cases and tells them most briefly, and that length in bits.
 
         The length is that of the conditions, plus that of saying which of the cases that they take are wanted.
         """
 
-        def length(found: Found) -> tuple[float, Found]:
+        def length(found: Match) -> tuple[float, Match]:
             hits, misses = wanted.bit_count(), (found.cases & unwanted).bit_count()
             which = math.lgamma(hits + misses + 2) - math.lgamma(hits + 1) - math.lgamma(misses + 1)
             return which / math.log(2) - _BITS * math.log(found.weight), found
 
-        best = length(Found(Filter(), self.all))
+        best = length(Match(Filter(), self.all))
         while True:
             # A condition that rules out only a few cases may pay in bits, but it explains nothing.
             most = 0.75 * (best[1].cases & unwanted).bit_count()
@@ -100,14 +100,14 @@ class Index:
                 return best
             best = better
 
-    def _narrow(self, found: Found, wanted: int, unwanted: int, keep: int = 0) -> Iterator[Found]:
+    def _narrow(self, found: Match, wanted: int, unwanted: int, keep: int = 0) -> Iterator[Match]:
         """One more condition. The weights prefer what a kernel has a code path for, to the accidents of a corpus."""
         rule, cases = found.filter, found.cases
         hits, misses = cases & wanted, cases & unwanted
 
-        def step(taken: int, weight: float, **condition: Any) -> Iterator[Found]:
+        def step(taken: int, weight: float, **condition: Any) -> Iterator[Match]:
             if keep & taken == keep and hits & taken and misses & ~taken:
-                yield Found(replace(rule, **condition), cases & taken, found.weight * weight)
+                yield Match(replace(rule, **condition), cases & taken, found.weight * weight)
 
         for key in ("op", "dtype", "klass", "match"):
             if getattr(rule, key):

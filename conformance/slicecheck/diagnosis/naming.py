@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.explain import digest
-from slicecheck.running.host import answer
-from slicecheck.running.reply import Reply, Tensor
-from slicecheck.running.result import Result
+from slicecheck.results.explain import digest
+from slicecheck.results.reply import RawTensor, Reply
+from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
 
 _SAMPLE, _ELEMENTS = 12, 100_000
@@ -55,6 +55,6 @@ def _same(reply: Reply, result: Result) -> bool:
     return not result.shapes_checked or shape is None or any(list(y.shape) == shape for y in reply.outputs)
 
 
-def _truth(case: Case) -> tuple[Tensor, ...]:
+def _truth(case: Case) -> tuple[RawTensor, ...]:
     data = case.call().input
-    return tuple(Tensor.of(window.take(data)) for window in legal_windows(case.params, case.shape) or ())
+    return tuple(RawTensor.of(window.take(data)) for window in legal_windows(case.params, case.shape) or ())

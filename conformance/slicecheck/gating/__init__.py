@@ -1,1 +1,1 @@
-"""From results to a verdict: baselines, and comparing runs."""
+"""Baselines, and their update."""

@@ -19,9 +19,9 @@ from slicecheck.corpus.filters import FILTER_KEYS, Filter
 from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
 from slicecheck.corpus.yamltree import Problems, read_documents
 from slicecheck.diagnosis.induction import Classed
-from slicecheck.errors import InputError
-from slicecheck.running.judge import FAILURES
-from slicecheck.running.result import Result
+from slicecheck.results.judge import FAILURES, kind
+from slicecheck.results.result import Result
+from slicecheck.support.errors import InputError
 
 _FILE_KEYS = {"known": f.list_of(f.ANYTHING), "cases": f.list_of(f.TEXT, or_one=True), "format": f.FORMAT}
 _ENTRY_KEYS = {
@@ -36,13 +36,6 @@ _HEADER = """\
 # Known failures and skips. The first entry that takes a case says how it must fail.
 # `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
 """
-
-
-def kind(outcome: str) -> str | None:
-    """Outcomes of one kind stand for one another: a kernel that reads stray memory varies among the first four."""
-    if outcome in ("wrong", "crash", "timeout", "accepted"):
-        return "wrong"
-    return outcome if outcome in ("refused", "error", "skipped") else None
 
 
 @dataclass(frozen=True)

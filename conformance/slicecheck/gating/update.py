@@ -12,13 +12,14 @@ from pathlib import Path
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.causes import describe, evidence, symptoms
-from slicecheck.diagnosis.induction import Found, Index
-from slicecheck.errors import InputError
-from slicecheck.gating.baseline import Baseline, Known, kind, moved
-from slicecheck.reporting.terminal import plain
-from slicecheck.running.result import Result
-from slicecheck.running.run import Run
+from slicecheck.diagnosis.induction import Index, Match
+from slicecheck.gating.baseline import Baseline, Known, moved
+from slicecheck.results.judge import kind
+from slicecheck.results.result import Result
+from slicecheck.results.run import Run
 from slicecheck.running.runner import not_run
+from slicecheck.support.errors import InputError
+from slicecheck.support.text import plain
 
 _WORTH_A_PATTERN = 1.3  # about three ids
 _FEW = 8  # exceptions that an entry may gain before it is described anew
@@ -59,11 +60,11 @@ def updated(old: Baseline, run: Run) -> Baseline:
         if len(exceptions) <= _FEW or entry.flaky or entry.filter.match or not whole:
             cover.add(_without(entry, exceptions, cover, good), good)
         else:
-            cover.learn(good, entry, Found(entry.filter, cases))
+            cover.learn(good, entry, Match(entry.filter, cases))
     scope = Known("", "", Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
     inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
     for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
-        cover.learn(cases, scope, Found(Filter(), inside))
+        cover.learn(cases, scope, Match(Filter(), inside))
     return Baseline(tuple(cover.entries), sources)
 
 
@@ -106,12 +107,12 @@ class _Cover:
         self.entries.append(entry)
         self.left &= ~cases
 
-    def learn(self, cases: int, like: Known, start: Found) -> None:
+    def learn(self, cases: int, like: Known, start: Match) -> None:
         """Adds entries for these cases, which fail alike: patterns while they pay, then lists of ids."""
         while cases := cases & self.left:
             others = self.left & ~cases
 
-            def saving(found: Found, cases: int = cases, others: int = others) -> float:
+            def saving(found: Match, cases: int = cases, others: int = others) -> float:
                 """More cases count for less and less: a second entry is shorter than many exceptions."""
                 good, bad = found.cases & cases, found.cases & others
                 spared = math.log2(good.bit_count() * len(self.id_patterns(good, others))) / 2

@@ -10,13 +10,13 @@ from typing import Any
 import pytest
 
 from slicecheck.corpus.keys import as_name
-from slicecheck.errors import InputError
-from slicecheck.options import GATE, SELECTION, SETUP
-from slicecheck.pytest_front.items import CaseItem, Cases, Plan
+from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState
 from slicecheck.pytest_front.suite import Suite
-from slicecheck.running.result import Result
-from slicecheck.running.run import Run
+from slicecheck.results.result import Result
+from slicecheck.results.run import Run
 from slicecheck.running.runner import not_run
+from slicecheck.session.options import GATE, SELECTION, SETUP
+from slicecheck.support.errors import InputError
 
 _FLAG = "slicecheck"  # the node id of the suite that --slicecheck asks for
 
@@ -24,7 +24,7 @@ _FLAG = "slicecheck"  # the node id of the suite that --slicecheck asks for
 class Front:
     def __init__(self, config: pytest.Config, collected_by_xdist: list[Sequence[str]]) -> None:
         self._config, self._collected_by_xdist = config, collected_by_xdist
-        self._plans: dict[str, Plan] = {}
+        self._plans: dict[str, SuiteState] = {}
         self._summaries: list[str] = []
         flags = {o.key: getattr(config.option, f"slicecheck_{o.key}") for o in (*SELECTION, *SETUP, *GATE)}
         self._flags = {key: value for key, value in flags.items() if value not in (None, False)}
@@ -35,7 +35,7 @@ class Front:
         suite, key = suite.beside(parent.path.parent), f"{parent.nodeid}::{name}"
         given = {"out": f"reports/{_folder(key)}", **suite.given, **self._flags}
         try:
-            plan = Plan(key, suite.adapter, given)
+            plan = SuiteState(key, suite.adapter, given)
             if plan.gate.update and any(other.gate.baseline == plan.gate.baseline for other in self._plans.values()):
                 raise InputError(
                     f"two suites would update {plan.gate.baseline}; give each its own, or run one at a time"
@@ -51,7 +51,7 @@ class Front:
         if config.args_source != pytest.Config.ArgsSource.ARGS:
             config.args = []  # the suite alone, not whatever tests lie in this folder
         try:
-            plan = self._plans[_FLAG] = Plan(_FLAG, config.option.slicecheck, self._flags)
+            plan = self._plans[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
             if self._writes and plan.corpus and (processes := len(config.getoption("tx", None) or ())):
                 plan.open(processes).close()  # one message, not one from each xdist worker
         except InputError as error:
@@ -76,7 +76,7 @@ class Front:
         data = json.loads(payload)
         key = data["suite"]
         if key not in self._plans:  # collected by an xdist worker
-            self._plans[key] = Plan(key, data["adapter"]["name"], data["given"])
+            self._plans[key] = SuiteState(key, data["adapter"]["name"], data["given"])
         plan, result = self._plans[key], Result.from_json(data["result"])
         plan.adapter = data.get("adapter", plan.adapter)
         plan.results[result.id] = result
@@ -108,7 +108,7 @@ def _folder(key: str) -> str:
     return as_name(key.replace(".py::", "::"))
 
 
-def _run(plan: Plan, selected: set[str]) -> Run:
+def _run(plan: SuiteState, selected: set[str]) -> Run:
     assert plan.adapter
     corpus = plan.corpus
     entries = [e for e in corpus.entries if e.case.id in plan.results or f"{plan.key}::{e.case.id}" in selected]

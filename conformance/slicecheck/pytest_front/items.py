@@ -14,18 +14,19 @@ from typing import Any
 
 import pytest
 
-from slicecheck import settings
-from slicecheck.corpus.selection import Corpus, Entry
+from slicecheck.corpus.selection import Corpus, CorpusEntry
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.errors import InputError
-from slicecheck.gating.verdict import objection, skips_fail
-from slicecheck.options import GATE, SELECTION, SETUP
-from slicecheck.reporting.terminal import call, plain
-from slicecheck.running.result import Result
+from slicecheck.reporting.terminal import call
+from slicecheck.results.result import Result
+from slicecheck.results.verdict import objection, skips_fail
 from slicecheck.running.runner import Runner, in_running_order
+from slicecheck.session import settings
+from slicecheck.session.options import GATE, SELECTION, SETUP
+from slicecheck.support.errors import InputError
+from slicecheck.support.text import plain
 
 
-class Plan:
+class SuiteState:
     """A suite's settings, and what has come of it. Building one raises InputError on bad settings."""
 
     def __init__(self, key: str, adapter: str, given: dict[str, Any]) -> None:
@@ -60,7 +61,7 @@ class Plan:
 
 
 class Cases(pytest.Collector):
-    def __init__(self, *, plan: Plan | InputError, **node: Any) -> None:
+    def __init__(self, *, plan: SuiteState | InputError, **node: Any) -> None:
         super().__init__(**node)
         self.plan = plan
 
@@ -78,7 +79,7 @@ class Cases(pytest.Collector):
         ]
 
     def teardown(self) -> None:
-        if isinstance(self.plan, Plan):
+        if isinstance(self.plan, SuiteState):
             self.plan.close()  # the next suite may need the same device
 
 
@@ -87,7 +88,7 @@ class _Failed(Exception):
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, plan: Plan, entry: Entry, **node: Any) -> None:
+    def __init__(self, *, plan: SuiteState, entry: CorpusEntry, **node: Any) -> None:
         super().__init__(**node)
         self.plan, self.entry = plan, entry
         self.payload = ""  # for the report, which carries it to the process that writes the results

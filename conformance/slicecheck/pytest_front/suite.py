@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from slicecheck.errors import suggest
-from slicecheck.options import GATE, SELECTION, SETUP
+from slicecheck.session.options import GATE, SELECTION, SETUP
+from slicecheck.support.errors import suggest
 
 _KEYWORDS = {{"klass": "class_", "option": "options"}.get(o.key, o.key): o.key for o in (*SELECTION, *SETUP, *GATE)}
 

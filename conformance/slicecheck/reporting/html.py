@@ -16,7 +16,7 @@ from slicecheck import __version__
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting import terminal
 from slicecheck.reporting.summary import Summary
-from slicecheck.running.result import Result
+from slicecheck.results.result import Result
 
 _BYTES = 4_500_000  # for the data of the whole page
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.summary import Summary
-from slicecheck.reporting.terminal import call, plain
-from slicecheck.running.judge import OUTCOMES
+from slicecheck.reporting.terminal import call
+from slicecheck.results.judge import OUTCOMES
+from slicecheck.support.text import plain
 
 _ROWS = 20
 

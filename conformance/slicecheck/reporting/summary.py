@@ -6,9 +6,9 @@ import shlex
 from dataclasses import dataclass
 
 from slicecheck.diagnosis.causes import Cause, find_causes
-from slicecheck.gating.verdict import Verdict, objections, tallies, verdict
-from slicecheck.running.result import Result
-from slicecheck.running.run import Run
+from slicecheck.results.result import Result
+from slicecheck.results.run import Run
+from slicecheck.results.verdict import Verdict, objections, tallies, verdict
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.summary import Summary
-from slicecheck.running.result import Result
+from slicecheck.results.result import Result
+from slicecheck.support.text import plain
 
 _CAUSES, _CASES = 15, 10
-
-
-def plain(text: str) -> str:
-    """One line, without the control characters with which a kernel's message could drive the terminal."""
-    return re.sub(
-        r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: " " if found[0].isspace() else repr(found[0])[1:-1], text
-    )
 
 
 def call(result: Result) -> str:

@@ -1,1 +1,1 @@
-"""Runs adapters and the oracle in worker processes, and judges what comes back."""
+"""Runs adapters and the oracle on cases, in workers."""

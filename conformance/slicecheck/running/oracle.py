@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
+from slicecheck.contract import DeviceLost
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Golden
-from slicecheck.errors import DeviceLost, InputError
-from slicecheck.running.pool import Assessed, Job, Pool
-from slicecheck.running.process import Answer
+from slicecheck.support.errors import InputError
+from slicecheck.workers.pool import Assessed, Job, Pool
+from slicecheck.workers.process import Response
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.interpreter import Engine
@@ -59,7 +60,7 @@ def _harmless(case: Case) -> bool:
     return case.expect in ("valid", "any") and legal_windows(case.params, case.shape, case.index_dtype) is not None
 
 
-def _assess(case: Case, answer: Answer) -> Assessed[Testimony]:
+def _assess(case: Case, answer: Response) -> Assessed[Testimony]:
     if answer.death:
         golden = Golden.of(case, "disputed", witness.ask_rules(case.call()), "undefined")
         return Assessed(Testimony(golden), failed=True, surprising=True)

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
-from slicecheck.corpus.selection import Entry
-from slicecheck.errors import DeviceLost
-from slicecheck.running.host import AdapterHost
-from slicecheck.running.pool import Assessed, Done, Job, Pool
-from slicecheck.running.process import Answer, Stopped
-from slicecheck.running.reply import Reply
-from slicecheck.running.result import Result, result_of
+from slicecheck.adapters.host import AdapterHost
+from slicecheck.contract import DeviceLost
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.reply import Reply
+from slicecheck.results.result import Result, result_of
+from slicecheck.workers.pool import Assessed, Done, Job, Pool
+from slicecheck.workers.process import Response, Stopped
 from sliceoracle.dtypes import DTYPES
 
 TIMEOUT = 30.0
@@ -55,14 +55,14 @@ class Runner:
         """After this, `result` gives `not_run` for each started case that was not finished."""
         self._pool.close()
 
-    def start(self, entries: Iterable[Entry]) -> list[Entry]:
+    def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
         ordered = in_running_order(entries)
         for entry in ordered:
             self._futures[entry.case.id] = self._pool.submit(self._job(entry))
         return ordered
 
-    def result(self, entry: Entry) -> Result:
+    def result(self, entry: CorpusEntry) -> Result:
         """Waits for a case that was started, or else runs it now."""
         future = self._futures.get(entry.case.id)
         try:
@@ -78,16 +78,16 @@ class Runner:
             result.unprovoked = unprovoked and overturned.outcome != "timeout"  # a busy machine can cause that
         return result
 
-    def run(self, entries: Iterable[Entry]) -> Iterator[Result]:
+    def run(self, entries: Iterable[CorpusEntry]) -> Iterator[Result]:
         """The results, those of valid cases first."""
         return map(self.result, self.start(entries))
 
-    def _job(self, entry: Entry) -> Job[Result]:
+    def _job(self, entry: CorpusEntry) -> Job[Result]:
         job = Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
         # Where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait.
         return job._replace(patience=5.0) if entry.golden.interpreter == "undefined" else job
 
-    def _assess(self, entry: Entry, answer: Answer) -> Assessed[Result]:
+    def _assess(self, entry: CorpusEntry, answer: Response) -> Assessed[Result]:
         reply = Reply(answer.death, answer.message) if answer.death else answer.value
         if reply.kind == "lost":
             raise DeviceLost(reply.message)
@@ -99,10 +99,10 @@ class Runner:
         return Assessed(result, result.failed, surprising, result.outcome == "crash")
 
 
-def in_running_order(entries: Iterable[Entry]) -> list[Entry]:
+def in_running_order(entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
     """Valid cases first. Among them, those that need ml_dtypes last, so that few workers pay for its import."""
     return sorted(entries, key=lambda e: (e.golden.klass != "valid", not DTYPES[e.case.dtype].native))
 
 
-def not_run(entry: Entry, message: str = "") -> Result:
+def not_run(entry: CorpusEntry, message: str = "") -> Result:
     return result_of(entry, Reply("lost", message or "the run was interrupted"))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from slicecheck.errors import InputError, suggest
 from slicecheck.strength.fault import Fault
 from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, shortcuts, splits, values
 from slicecheck.strength.kernels import right
+from slicecheck.support.errors import InputError, suggest
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array
 

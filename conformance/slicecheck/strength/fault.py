@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from slicecheck.strength.kernels import Kernel, right
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array
-
-Kernel = Callable[[Call], list[Array]]
 
 SLICE, STRIDED, SPLIT, SPLIT_V = ("slice",), ("strided_slice",), ("split",), ("split_v",)
 SLICES, SPLITS = SLICE + STRIDED, SPLIT + SPLIT_V
@@ -53,8 +52,6 @@ class Fault:
 
     def run(self, call: Call) -> list[Array]:
         """An adapter. It is right on other operators."""
-        from slicecheck.strength.kernels import right
-
         return self.kernel(call) if call.op in self.ops and call.dtype in self.dtypes else right(call)
 
     def variants(self, op: str) -> Iterator[Variant]:

@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from slicecheck.strength.fault import Kernel
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape
 from sliceoracle.errors import POISON, Refused
 from sliceoracle.ops.base import Invalid, Params, Window
+
+Kernel = Callable[[Call], list[Array]]
 
 
 def windows(call: Call) -> tuple[Window, ...]:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.filters import Filter
-from slicecheck.corpus.selection import Entry
-from slicecheck.running.host import answer
-from slicecheck.running.judge import FAILURES, judge
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.judge import FAILURES, judge
 from slicecheck.strength.fault import OP_DTYPES, Fault, Variant
 from sliceoracle.call import Call
 
@@ -21,7 +21,7 @@ _KEPT_BYTES = 512 << 20  # of inputs, which are costly to generate again for eac
 class Trial:
     """A case that is tried on many faults."""
 
-    def __init__(self, entry: Entry, keep: bool, siblings: Sequence[Trial]) -> None:
+    def __init__(self, entry: CorpusEntry, keep: bool, siblings: Sequence[Trial]) -> None:
         self.case, self.golden = entry
         self.rank = len(self.case.shape)
         self.siblings = siblings
@@ -42,7 +42,7 @@ class Trial:
         return judge(self.golden, reply).outcome in FAILURES
 
 
-def trials(entries: Iterable[Entry]) -> dict[str, list[Trial]]:
+def trials(entries: Iterable[CorpusEntry]) -> dict[str, list[Trial]]:
     """By operator. One case of each YAML entry comes before the second of any, and small before large."""
     siblings: dict[object, list[Trial]] = defaultdict(list)
     turns, room = [], _KEPT_BYTES
@@ -63,7 +63,7 @@ class Score:
     survivors: list[Variant]
 
 
-def score(entries: Sequence[Entry], faults: Iterable[Fault], scope: Filter | None = None) -> Score:
+def score(entries: Sequence[CorpusEntry], faults: Iterable[Fault], scope: Filter | None = None) -> Score:
     """`scope` leaves out the kernels whose operator, dtype or rank was not asked for."""
     by_op, kernels, survivors = trials(entries), [], []
     for fault in faults:

@@ -6,11 +6,11 @@ import json
 from collections.abc import Sequence
 
 from slicecheck.corpus import locate
-from slicecheck.corpus.selection import Entry, Selection
-from slicecheck.files import write_files
+from slicecheck.corpus.selection import CorpusEntry, Selection
 from slicecheck.strength.catalogue import FAULTS
 from slicecheck.strength.fault import Fault, Variant
 from slicecheck.strength.score import Trial, trials
+from slicecheck.support.files import write_files
 
 MOST = 300
 COMMON = ("float32", "int8", "uint8", "int16", "int32", "int64")
@@ -18,7 +18,7 @@ _SMALL = 2048  # elements
 _SAMPLE = 400  # small cases of each operator that compete for the spare places
 
 
-def choose(entries: Sequence[Entry], faults: Sequence[Fault] = FAULTS, most: int = MOST) -> list[str]:
+def choose(entries: Sequence[CorpusEntry], faults: Sequence[Fault] = FAULTS, most: int = MOST) -> list[str]:
     """Greedy set cover: first of the unconfined faults, then, with small cases, of those in common dtypes and ranks."""
     caught: dict[Trial, set[Variant]] = {}
     for op, candidates in trials(entries).items():

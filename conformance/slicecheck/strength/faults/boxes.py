@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT_V, Fault, Kernel, from_rank
-from slicecheck.strength.kernels import Axis, afterwards, misread, per_axis, refusing, unwritten, when, wrap
+from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT_V, Fault, from_rank
+from slicecheck.strength.kernels import Axis, Kernel, afterwards, misread, per_axis, refusing, unwritten, when, wrap
 
 
 def _rest(count: Callable[[Axis], int | None]) -> Kernel:

@@ -15,11 +15,10 @@ from slicecheck.strength.fault import (
     SPLIT_V,
     STRIDED,
     Fault,
-    Kernel,
     from_rank,
     of_width,
 )
-from slicecheck.strength.kernels import Copy, copied, only_first, wrap
+from slicecheck.strength.kernels import Copy, Kernel, copied, only_first, wrap
 from sliceoracle.dtypes import Array
 
 Test = Callable[[Copy], object]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT, SPLIT_V, SPLITS, STRIDED, Fault, Kernel, from_rank
+from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT, SPLIT_V, SPLITS, STRIDED, Fault, from_rank
 from slicecheck.strength.faults.ranges import ranges
-from slicecheck.strength.kernels import misread, refusing, right, when
+from slicecheck.strength.kernels import Kernel, misread, refusing, right, when
 from sliceoracle.call import decoy
 
 

@@ -14,11 +14,10 @@ from slicecheck.strength.fault import (
     SPLITS,
     STRIDED,
     Fault,
-    Kernel,
     from_rank,
 )
-from slicecheck.strength.faults.ranges import Entry, ranges
-from slicecheck.strength.kernels import Axis, Copy, copied, only_first, per_axis, refusing, run_of, when
+from slicecheck.strength.faults.ranges import IndexEntry, ranges
+from slicecheck.strength.kernels import Axis, Copy, Kernel, copied, only_first, per_axis, refusing, run_of, when
 
 
 def _last_of_run_lost(condition: Callable[[Copy], object]) -> Kernel:
@@ -59,7 +58,7 @@ def _outputs(count: int) -> Fault:
     return Fault(f"path-for-{count}-outputs-wrong", why, SPLITS, kernel)
 
 
-def _beside(kind: str, rule: Callable[[Entry], range | None]) -> Kernel:
+def _beside(kind: str, rule: Callable[[IndexEntry], range | None]) -> Kernel:
     """The other entries go wrong in the path that handles this kind."""
     return when(lambda call: kind in call.params.kinds(), ranges(rule))
 

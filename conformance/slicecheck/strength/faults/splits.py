@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from slicecheck.strength.fault import SPLIT, SPLIT_V, SPLITS, Fault, Kernel, from_rank
+from slicecheck.strength.fault import SPLIT, SPLIT_V, SPLITS, Fault, from_rank
 from slicecheck.strength.kernels import (
     Axis,
+    Kernel,
     afterwards,
     gather,
     misread,

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from slicecheck.strength.fault import ALL, SLICES, Fault, Kernel
-from slicecheck.strength.kernels import converted, refusing, when
+from slicecheck.strength.fault import ALL, SLICES, Fault
+from slicecheck.strength.kernels import Kernel, converted, refusing, when
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array, strings
 

@@ -1,0 +1,1 @@
+"""Implementations that run as programs of their own."""

@@ -1,0 +1,96 @@
+"""Delegates of the interpreter: XNNPACK, and a vendor's external library.
+
+The interpreter prepares its own CPU kernel first, and runs it whenever a delegate declines. Neither that
+kernel's answer nor its refusal may count as the delegate's, so without a sign of the delegate a case is skipped.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from ai_edge_litert.interpreter import load_delegate
+
+from slicecheck.contract import DeviceLost, Outputs
+from slicecheck.support.errors import InputError
+from sliceoracle.call import Call, decoy
+from sliceoracle.dtypes import Array
+from sliceoracle.errors import Misbehaved, Refused, Unsupported
+from sliceoracle.interpreter import Engine, invoke, invoke_checked
+from sliceoracle.model import write_model
+
+# In a one-operator model, node 0 is the CPU kernel and node 1 is the delegate's replacement for it.
+_CPU_FAILED = "Node number 0 ("
+_DELEGATE_FAILED = ("Node number 1 (", "after delegate application failure")
+
+
+class XNNPack:
+    def __init__(self, latest_features: bool = False) -> None:
+        self._engine = Engine.load("litert")
+        self._latest = latest_features
+        self.version = f"litert {self._engine.version}"
+
+    def run(self, call: Call) -> list[Array]:
+        # XNNPACK works out the output shapes itself, and resizes the tensors to them.
+        return _delegated(self._engine, call, "BUILTIN", experimental_default_delegate_latest_features=self._latest)
+
+
+class External:
+    """Every option but `path` and `max_workers` goes to the delegate."""
+
+    def __init__(self, /, path: str, max_workers: int = 1, **options: Any) -> None:
+        self.max_workers = max_workers  # a second process that finds the device busy would look like a refusal
+        self._engine = Engine.load("litert")
+        self._options = {key: str(v).lower() if isinstance(v, bool) else str(v) for key, v in options.items()}
+        file = Path(str(path)).expanduser()
+        # Without a file of that name, it is left to the system's library search.
+        self._path = str(file.resolve()) if file.is_file() else str(path)
+        self._create()
+        digest = f" sha256:{hashlib.sha256(file.read_bytes()).hexdigest()[:12]}" if file.is_file() else ""
+        self.version = f"{file.name}{digest}, litert {self._engine.version}"
+
+    def _create(self) -> Any:
+        try:
+            return load_delegate(self._path, self._options)
+        except OSError as error:
+            raise InputError(str(error)) from None
+        except AttributeError:
+            raise InputError(f"{self._path} is no external delegate: it lacks tflite_plugin_create_delegate") from None
+        except ValueError as error:
+            said = str(error).partition("\n")[2].strip() or "it gave no reason"
+            raise DeviceLost(f"{self._path} did not create its delegate: {said}") from None
+
+    def run(self, call: Call) -> Outputs:
+        # A delegate need not survive its interpreter, so each case gets a new one. With the default resolver,
+        # XNNPACK would take what it declines.
+        delegates = [self._create()]
+        arrays = _delegated(self._engine, call, "BUILTIN_WITHOUT_DEFAULT_DELEGATES", experimental_delegates=delegates)
+        # The right shapes prove nothing: the model declares them, and the CPU kernel sets them. Wrong ones count.
+        return Outputs(arrays, shapes_checked=[array.shape for array in arrays] != call.output_shapes)
+
+
+def blame(message: str) -> Refused | Unsupported:
+    """What a failure of the runtime means for its delegate. It is a refusal only if it names the delegate."""
+    said = " ".join(message.split())
+    if _CPU_FAILED not in said and any(sign in said for sign in _DELEGATE_FAILED):
+        return Refused(said)
+    return Unsupported(f"the runtime stopped before the delegate ran{': ' if said else ''}{said}")
+
+
+def _delegated(engine: Engine, call: Call, resolver: str, **options: Any) -> list[Array]:
+    model = write_model(call, declare="dynamic" if call.index_mode == "runtime" else "static")
+    try:
+        interpreter = engine.open(model, resolver, **options)
+        # Before any invoke: the CPU kernel could crash, and the delegate would take the blame.
+        nodes = interpreter._interpreter
+        if all(nodes.NodeName(i) != "DELEGATE" for i in range(nodes.NumNodes())):
+            raise Unsupported("the delegate left the operator to the CPU")
+        del nodes  # the binding will not invoke while another reference exists
+        if first := decoy(call, reshape=True):
+            with contextlib.suppress(Refused, Misbehaved):  # only the case's own indices are judged
+                invoke(interpreter, first)
+        return invoke_checked(interpreter, call)
+    except Refused as error:
+        raise blame(str(error)) from None

@@ -1,0 +1,63 @@
+"""What changed between two runs."""
+
+from __future__ import annotations
+
+from slicecheck.diagnosis.causes import evidence
+from slicecheck.results.judge import kind
+from slicecheck.results.result import Result
+from slicecheck.results.run import Run
+from slicecheck.support.errors import InputError
+from slicecheck.support.text import plain
+
+_SECTIONS = (
+    "Regressions",
+    "Fixes",
+    "Changed sides",
+    "Other changes",
+    "Not run",
+    "Only in the old run",
+    "Only in the new run",
+)
+# From good to bad. Moving down this list is a regression.
+_KINDS = (None, "skipped", "refused", "error", "wrong")
+
+
+def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
+    """The text, with at most `most` cases a section, and the exit status."""
+    before, after = ({result.id: result for result in run.results} for run in (old, new))
+    if before.keys().isdisjoint(after):
+        raise InputError("the two runs have no case in common")
+    sections: dict[str, list[str]] = {title: [] for title in _SECTIONS}
+    for id, now in after.items():
+        was = before.get(id)
+        if section := _section(was, now):
+            change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
+            sections[section].append(f"{id}: {change}" + (f": {evidence(now)}" if now.failed else ""))
+    sections["Only in the old run"] = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
+    lines = [f"{word}: {run.adapter['name']} {run.adapter['version']}" for word, run in (("old", old), ("new", new))]
+    for title, rows in sections.items():
+        if rows:
+            lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]
+            lines += [f"  and {len(rows) - most} more; --all lists them"] if most and len(rows) > most else []
+    lines += [] if any(sections.values()) else ["", "No case changed."]
+    incomplete = sections["Not run"] or sections["Only in the old run"] or new.missing_shards
+    return "\n".join(lines), 1 if sections["Regressions"] else 3 if incomplete else 0
+
+
+def _section(was: Result | None, now: Result) -> str | None:
+    if now.outcome == "not_run":
+        return "Not run"
+    if was is None or was.outcome == "not_run":
+        return "Only in the new run"
+    old, new = (_KINDS.index(kind(result.outcome)) for result in (was, now))
+    if new > old:
+        return "Regressions"
+    if old and not new:
+        return "Fixes"
+    if was.outcome == now.outcome:
+        return "Changed sides" if was.side != now.side else None
+    return "Other changes"
+
+
+def _state(result: Result) -> str:
+    return f"{result.outcome} ({result.side})" if result.side else result.outcome

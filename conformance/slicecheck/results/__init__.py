@@ -1,0 +1,1 @@
+"""From a reply to a result, and from results to a verdict."""

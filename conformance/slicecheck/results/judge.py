@@ -1,0 +1,79 @@
+"""The judge: one pure function from a golden and a reply to an outcome."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from slicecheck.corpus.goldens import Golden, Side
+from slicecheck.results.reply import Reply
+
+OUTCOMES = ("pass", "wrong", "refused", "accepted", "crash", "timeout", "error", "skipped", "disputed", "not_run")
+FAILURES = frozenset(("wrong", "refused", "accepted", "crash", "timeout", "error"))
+
+
+def kind(outcome: str) -> str | None:
+    """Outcomes of one kind stand for one another: a kernel that reads stray memory varies among the first four."""
+    if outcome in ("wrong", "crash", "timeout", "accepted"):
+        return "wrong"
+    return outcome if outcome in ("refused", "error", "skipped") else None
+
+
+class Judgement(NamedTuple):
+    outcome: str
+    message: str = ""
+    reason: str = ""  # for `wrong`: count, dtype, shape, values, unwritten, out-of-bounds or input-changed
+    side: str = ""  # for `disputed`: rules, interpreter, refused or undefined
+
+
+def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Judgement:
+    """With `like_interpreter`, a disputed case allows only the interpreter's answer, where that is defined."""
+    if outcome := {"unsupported": "skipped", "lost": "not_run"}.get(reply.kind):
+        return Judgement(outcome, reply.message)
+    side = _side_taken(golden, reply) if golden.klass == "disputed" else None
+    if side and (side == "interpreter" or golden.interpreter == "undefined" or not like_interpreter):
+        return Judgement("disputed", reply.message, side=side)
+    if reply.kind in ("crash", "timeout", "error"):
+        return Judgement(reply.kind, reply.message)
+    if reply.kind == "refused":
+        return Judgement("pass" if golden.klass == "invalid" else "refused", reply.message)
+    wanted = demanded(golden, like_interpreter)
+    if isinstance(wanted, str):
+        # However the outputs look, the fault is that the call was not refused.
+        changed = reply.reason in ("input-changed", "out-of-bounds")
+        return Judgement("wrong", reply.message, reply.reason) if changed else Judgement("accepted", reply.message)
+    if reply.kind == "misbehaved":
+        return Judgement("wrong", reply.message, reply.reason)
+    return _difference(wanted, golden.dtype, reply) or Judgement("pass")
+
+
+def demanded(golden: Golden, like_interpreter: bool) -> Side:
+    """The side that a failing reply is compared with."""
+    return golden.interpreter if like_interpreter or isinstance(golden.rules, str) else golden.rules
+
+
+def _side_taken(golden: Golden, reply: Reply) -> str | None:
+    for name, side in (("interpreter", golden.interpreter), ("rules", golden.rules)):
+        if reply.kind == "refused" and side == "refuses":
+            return name
+        if reply.kind == "outputs" and not isinstance(side, str) and not _difference(side, golden.dtype, reply):
+            return name
+    return "refused" if reply.kind == "refused" else "undefined" if golden.interpreter == "undefined" else None
+
+
+def _difference(wanted: Side, dtype: str, reply: Reply) -> Judgement | None:
+    assert not isinstance(wanted, str)
+    if len(reply.outputs) != len(wanted):
+        return Judgement("wrong", f"{len(reply.outputs)} outputs, not {len(wanted)}", "count")
+    pairs = list(enumerate(zip(wanted, reply.outputs, strict=True)))
+    for i, (expected, actual) in pairs:
+        if actual.dtype != dtype:
+            return Judgement("wrong", f"output {i} has dtype {actual.dtype}, not {dtype}", "dtype")
+        if reply.shapes_checked and actual.shape != expected.shape:
+            return Judgement("wrong", f"output {i} has shape {list(actual.shape)}, not {list(expected.shape)}", "shape")
+        if (size := math.prod(actual.shape)) != math.prod(expected.shape):
+            return Judgement("wrong", f"output {i} has {size} elements, not {math.prod(expected.shape)}", "shape")
+    for i, (expected, actual) in pairs:
+        if not expected.matches(actual.data):
+            return Judgement("wrong", f"output {i} has wrong values", "values")
+    return None

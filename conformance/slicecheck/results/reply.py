@@ -1,0 +1,29 @@
+"""What comes back from one call of an adapter."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from sliceoracle.dtypes import Array, Shape, dtype_name, from_bytes, to_bytes
+
+
+class RawTensor(NamedTuple):
+    dtype: str
+    shape: Shape
+    data: bytes
+
+    @staticmethod
+    def of(array: Array) -> RawTensor:
+        return RawTensor(dtype_name(array.dtype), array.shape, to_bytes(array))
+
+    def array(self) -> Array:
+        return from_bytes(self.data, self.dtype, self.shape)
+
+
+class Reply(NamedTuple):
+    kind: Literal["outputs", "refused", "unsupported", "misbehaved", "error", "crash", "timeout", "lost"]
+    message: str = ""
+    outputs: tuple[RawTensor, ...] = ()
+    shapes_checked: bool = True
+    reason: str = ""  # for "misbehaved": a reason of `Misbehaved`
+    log: str = ""  # what was printed meanwhile

@@ -1,0 +1,1 @@
+"""One whole run: its options, its settings and its gate."""

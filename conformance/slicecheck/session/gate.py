@@ -1,0 +1,101 @@
+"""Ends a run: applies the baseline, writes the outputs, and gives the verdict."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from slicecheck.corpus.keys import as_name
+from slicecheck.gating.baseline import Baseline, load_baseline
+from slicecheck.gating.update import updated
+from slicecheck.reporting import html, junit, markdown, terminal
+from slicecheck.reporting.summary import Summary, summarize
+from slicecheck.results.run import Run
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import quoted, shown, write_files
+
+
+@dataclass(frozen=True)
+class Gate:
+    baseline: Path | None = None
+    update: bool = False
+    allow_skips: bool = False
+    out: Path | None = None
+
+    def folder(self, adapter: str) -> Path:
+        return self.out or Path("reports", as_name(Path(adapter).name))
+
+    def check(self, adapter: str, shard: tuple[int, int] | None = None) -> Baseline:
+        """Raises InputError now for what would otherwise waste the run. Returns the baseline, which may be empty."""
+        if self.update and shard:
+            raise InputError("a shard cannot update a baseline; give all the shards to `slicecheck report` for that")
+        for path in (self.folder(adapter), *([self.baseline.parent] if self.baseline and self.update else [])):
+            try:
+                tempfile.TemporaryFile(dir=next(p for p in (path, *path.absolute().parents) if p.exists())).close()
+            except OSError as error:
+                raise InputError(f"{shown(path)}: cannot write there: {error.strerror}") from None
+        return self._load()
+
+    def finish(self, run: Run) -> tuple[str, int]:
+        """Writes the outputs. Returns the text to print and the exit status."""
+        return self.finish_all([run])
+
+    def finish_all(self, runs: Sequence[Run]) -> tuple[str, int]:
+        """Several implementations share one page and one Markdown summary."""
+        notes = [note for run in runs if (note := self._apply(run))]
+        summaries = [summarize(run) for run in runs]
+        out = self.folder(runs[0].adapter["name"] if len(runs) == 1 else "comparison")
+        files: dict[Path, str] = {
+            out / "report.html": html.render(summaries),
+            out / "summary.md": markdown.render(summaries),
+        }
+        if len(runs) == 1:
+            files |= {out / "results.json": _stored(summaries[0]), out / "junit.xml": junit.render(summaries[0])}
+        write_files(files)
+        text = terminal.render(summaries[0]) if len(runs) == 1 else terminal.compare(summaries)
+        statuses = {summary.verdict.status for summary in summaries}
+        return "\n".join([text, *notes, f"Report: {shown(out / 'report.html')}"]), 1 if 1 in statuses else max(statuses)
+
+    def _load(self) -> Baseline:
+        if self.baseline and self.baseline.exists():
+            return load_baseline(self.baseline)
+        if self.baseline and not self.update:
+            raise InputError(f"{shown(self.baseline)}: no such baseline; add --update-baseline to write it")
+        return Baseline()
+
+    def _apply(self, run: Run) -> str:
+        run.allow_skips = run.allow_skips or self.allow_skips
+        if not self.baseline:
+            return ""
+        old = baseline = self._load()
+        note = ""
+        if self.update and not run.complete:
+            note = "The baseline was not updated, since the run is incomplete."
+        elif self.update:
+            baseline = updated(old, run)
+            if baseline != old or not self.baseline.exists():
+                write_files({self.baseline: baseline.dump(self.baseline)})
+                baseline = self._load()  # for its line numbers
+            added, gone = (len(set(a.entries) - set(b.entries)) for a, b in ((baseline, old), (old, baseline)))
+            note = (
+                f"Baseline {quoted(self.baseline)}: {len(baseline.entries)} entries ({added} written, {gone} removed)."
+            )
+        for result in run.results:
+            baseline.mark(result)
+        entries = [{"reason": e.reason, "outcome": e.outcome, "line": e.line} for e in baseline.entries]
+        run.baseline = {"file": shown(self.baseline), "entries": entries}
+        return note
+
+
+def _stored(summary: Summary) -> str:
+    """The run, with what scripts would otherwise have to work out again."""
+    run = summary.run
+    return run.dump(
+        verdict=summary.verdict.word,
+        status=summary.verdict.status,
+        complete=run.complete,
+        tallies=summary.tallies,
+        causes=[cause.to_json() for cause in summary.causes],
+    )

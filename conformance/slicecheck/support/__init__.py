@@ -1,0 +1,1 @@
+"""Errors, files, limits and progress: what every layer needs."""

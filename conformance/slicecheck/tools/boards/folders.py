@@ -1,0 +1,49 @@
+"""The `npy` and `tflite` formats: one folder of files for each case."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from slicecheck.corpus.goldens import expected_arrays
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.tools.boards.manifest import Item, folder_of
+from slicecheck.tools.boards.npy import to_npy
+from sliceoracle.call import Call, decoy
+from sliceoracle.dtypes import to_bytes
+from sliceoracle.errors import Unsupported
+from sliceoracle.model import write_model
+
+
+def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Item]:
+    items = []
+    for number, entry in enumerate(entries, 1):
+        call, folder = entry.case.call(), folder_of(number, entry.case)
+        try:
+            files = _files(entry, call, kind, circle)
+        except Unsupported as error:
+            items.append(Item(number, entry, {"left_out": str(error)}))
+            continue
+        (out / folder).mkdir(parents=True)
+        for name, data in (pair for group in files.values() for pair in group.items()):
+            (out / folder / name).write_bytes(data)
+        names = {role: list(group) for role, group in files.items()}
+        items.append(Item(number, entry, {"output_shapes": call.output_shapes, "folder": folder, "files": names}))
+    return items
+
+
+def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str, dict[str, bytes]]:
+    """By role, then by name."""
+    case, golden = entry
+    tensors = {"input": call.model_inputs() if kind == "tflite" else [call.input]}
+    if kind == "tflite" and (first := decoy(call)):
+        tensors["decoy"] = first.model_inputs()
+    sides = {"rules": golden.rules, "interpreter": golden.interpreter}
+    for role, side in (sides if golden.klass == "disputed" else {"expected": golden.interpreter}).items():
+        if arrays := expected_arrays(case, side, call.input):
+            tensors[role] = arrays
+    suffix, encode = ("npy", to_npy) if kind == "npy" else ("bin", to_bytes)
+    files = {role: {f"{role}{i}.{suffix}": encode(y) for i, y in enumerate(group)} for role, group in tensors.items()}
+    if kind == "tflite":
+        files["model"] = {"model.circle" if circle else "model.tflite": write_model(call, circle=circle)}
+    return files

@@ -1,0 +1,116 @@
+"""Rebuilds what a kernel gave back from the lines that the C runner printed for one case."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Any
+
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.reply import RawTensor, Reply
+from slicecheck.support import limits
+from slicecheck.tools.boards.records import Line
+from slicecheck.tools.boards.table import byte_size, references
+from sliceoracle.call import Call
+from sliceoracle.dtypes import Array, element_keys
+from sliceoracle.errors import POISON, Unsupported
+
+DAMAGED = Reply("lost", "its lines in the log are damaged or incomplete; run it again")
+
+# By the runner's status: the reply's kind, reason and message.
+_FAULTS: dict[str, tuple[Any, str, str]] = {
+    "past-output": ("misbehaved", "out-of-bounds", "the kernel wrote outside an output"),
+    "escaped": ("misbehaved", "out-of-bounds", "the kernel wrote far outside its buffers"),
+    "past-input": ("misbehaved", "out-of-bounds", "the kernel wrote next to an input"),
+    "input-changed": ("misbehaved", "input-changed", "the kernel changed its input"),
+    "bad-shape": ("misbehaved", "shape", "the kernel stated a shape that there is no room for"),
+    "bad-rank": ("misbehaved", "shape", "the kernel stated a rank that is negative or above 48"),
+    "bad-output": ("misbehaved", "count", "the kernel stated the shape of an output that does not exist"),
+    "bad-status": ("error", "", "the kernel returned none of SLICECHECK_OK, _REFUSED and _UNSUPPORTED"),
+    "bad-kernel": (
+        "error",
+        "",
+        "`slicecheck_kernel` has another header version, or an alignment that is no power of 2",
+    ),
+    "no-room": ("unsupported", "", "the kernel's alignment or padding needs more RAM; define SLICECHECK_SPARE"),
+}
+
+
+def is_last(line: Line) -> bool:
+    return line.kind == "ran" and line.fields[:2] != ("0", "ok")
+
+
+def rebuild(entry: CorpusEntry, lines: list[Line]) -> list[Reply]:
+    """The reply of each run, from a case's lines up to its last. Anything that does not add up gives `DAMAGED`."""
+    call = entry.case.call()
+    replies: list[Reply] = []
+    details: set[Line] = set()
+    seen: set[Line] = set()
+    try:
+        reference = references(entry, call)
+        for line in lines:
+            if line.kind != "ran":
+                details.add(line)
+            elif line not in seen:  # a terminal may echo each line
+                seen.add(line)
+                run, status, count = line.fields[:3]
+                if int(run) != len(replies) or (status == "ok" and int(count) != len(details)):
+                    return [DAMAGED]
+                replies.append(_run(call, reference, details, line))
+                details = set()
+        return _unwritten(replies) or replies
+    except (ValueError, LookupError, Unsupported):
+        return [DAMAGED]
+
+
+def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Reply:
+    _, status, _, stated, differing, crc, said = ran.fields
+    if status in ("refused", "unsupported"):
+        return Reply("refused" if status == "refused" else "unsupported", said)
+    shapes = dict(enumerate(call.output_shapes))
+    restated = sorted((int(a), int(b), c) for a, b, c in (line.fields for line in lines if line.kind == "shape"))
+    shapes |= {i: tuple(map(int, lengths.split())) for _, i, lengths in restated}
+    if status != "ok":
+        kind, reason, message = _FAULTS[status]
+        if status == "bad-shape" and restated:
+            i = restated[-1][1]
+            message += f": {list(shapes[i])} for output {i}, not {list(call.output_shapes[i])}"
+        return Reply(kind, message, reason=reason)
+    sizes = [byte_size(shapes[i], call.dtype) for i in range(len(reference))]
+    if min(sizes) < 0 or sum(sizes) > limits.REPLY_BYTES:
+        raise ValueError("no target holds these shapes")
+    buffers = {i: bytearray(data[: sizes[i]].ljust(sizes[i], b"\0")) for i, data in enumerate(reference)}
+    sent = 0
+    for output, offset, digits in (line.fields for line in lines if line.kind == "data"):
+        buffer, at, chunk = buffers[int(output)], int(offset), bytes.fromhex(digits)
+        if not 0 <= at <= len(buffer) - len(chunk):
+            raise ValueError("a chunk lies outside its output")
+        buffer[at : at + len(chunk)] = chunk
+        sent += len(chunk)
+    tensors = tuple(RawTensor(call.dtype, shapes[i], bytes(buffer)) for i, buffer in buffers.items())
+    note = ""
+    if 0 < sent < int(differing):
+        note = f"The target sent only the first {sent:,} of {int(differing):,} bytes in chunks that differ."
+        note += " What follows them is not counted, and is shown as expected."
+    elif zlib.crc32(b"".join(tensor.data for tensor in tensors)) != int(crc) & 0xFFFFFFFF:
+        raise ValueError("the rebuilt outputs are not those that the target summed")
+    return Reply("outputs", note, tensors, stated == "1")
+
+
+def _unwritten(replies: list[Reply]) -> list[Reply]:
+    """An element that holds each run's own poison was not written."""
+    if [reply.kind for reply in replies] != ["outputs", "outputs"]:
+        return []
+    for i, (first, second) in enumerate(zip(replies[0].outputs, replies[1].outputs, strict=True)):
+        if first.shape == second.shape and first.data != second.data:
+            left = _poisoned(first, POISON) & _poisoned(second, POISON ^ 0xFF)
+            if left.any():
+                count = f"{'at least ' * bool(replies[0].message)}{left.sum()} of the {left.size} elements"
+                message = f"{count} of output {i} were not written, the first at flat index {left.argmax()}"
+                return [replies[0]._replace(kind="misbehaved", message=message, reason="unwritten")]
+    return []
+
+
+def _poisoned(tensor: RawTensor, byte: int) -> Array:
+    filled = tensor._replace(data=bytes([byte]) * len(tensor.data))
+    same: Array = element_keys(tensor.array()) == element_keys(filled.array())
+    return same

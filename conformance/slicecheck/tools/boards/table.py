@@ -1,0 +1,96 @@
+"""A case as a record of the C runner's table: little-endian 32-bit words, so its size is the same on any target.
+
+The files in `runner/` read the words in the order in which they are written here.
+"""
+
+from __future__ import annotations
+
+import math
+import struct
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from slicecheck.corpus.goldens import expected_arrays
+from slicecheck.corpus.selection import CorpusEntry
+from sliceoracle.call import Call, Quantization, decoy, operands
+from sliceoracle.dtypes import DTYPES, Shape, dtype_name, to_bytes
+from sliceoracle.errors import Unsupported
+from sliceoracle.model import write_model
+
+# The differing bytes that one run of a case may print. The verdict needs only the first.
+PRINTED = 4096
+_PRINTED_UNEXPECTED = 64  # where the fault is that there are outputs at all
+_BUFFER = 96  # two guards, and the worst that aligning to 16 and then off it can cost
+_FIXED = 4 * _BUFFER  # the fences, and the guards of up to three arrays of notes
+_OUTPUT = 80  # the runner's own notes on an output, with 64-bit pointers
+_RESHAPE = 512  # lets a kernel state a small wrong shape and fill it, which says more than the shape alone
+_ARENA, _ARENA_PER_TENSOR = 2048, 192  # what MicroInterpreter needs beside the tensors' data
+
+
+class Record(NamedTuple):
+    words: bytes
+    memory: int  # the bytes of RAM that running it takes
+
+
+def byte_size(shape: Shape, dtype: str) -> int:
+    return (math.prod(shape) * DTYPES[dtype].bits + 7) // 8
+
+
+def references(entry: CorpusEntry, call: Call) -> list[bytes]:
+    """For each output, the bytes that the log gives the differences from."""
+    case, golden = entry
+    arrays = expected_arrays(case, golden.rules, call.input) or expected_arrays(case, golden.interpreter, call.input)
+    if not arrays and golden.klass == "valid":
+        raise Unsupported("its golden is a digest that the rules do not reproduce; regenerate it")
+    count = len(call.output_shapes)
+    return [*map(to_bytes, arrays or ()), *[b""] * count][:count]
+
+
+def record_of(number: int, entry: CorpusEntry, models: bool) -> Record:
+    """Raises Unsupported."""
+    case, golden = entry
+    if case.dtype == "string":
+        raise Unsupported("the C runner has no string tensors")
+    call = case.call()
+    sizes = [byte_size(shape, case.dtype) for shape in call.output_shapes]
+    if golden.klass == "disputed" and not isinstance(golden.interpreter, str):
+        # Only all of the bytes can tell the second allowed answer from a third, and it may need buffers of its own.
+        printed = -1
+        sizes += [n for y in golden.interpreter for n in (byte_size(y.shape, case.dtype), 4 * len(y.shape))]
+    else:
+        printed = _PRINTED_UNEXPECTED if isinstance(golden.rules, str) else PRINTED
+    words, buffers = _model(call) if models else _kernel(call)
+    body = bytearray(_words([number, printed, DTYPES[case.dtype].bits, len(call.output_shapes)]) + words)
+    for shape, reference in zip(call.output_shapes, references(entry, call), strict=True):
+        body += _block(_words(shape)) + _block(reference)
+    memory = sum(size + _BUFFER for size in (*buffers, *sizes)) + _FIXED + _OUTPUT * len(call.output_shapes)
+    return Record(_words([2 + len(body) // 4, zlib.crc32(body)]) + bytes(body), memory)
+
+
+def _kernel(call: Call) -> tuple[bytes, list[int]]:
+    indices = [array for name, array in operands(call).items() if name != "input"]
+    quantization, data = call.quantization or Quantization(0.0, 0), to_bytes(call.input)
+    words = _words([call.params.CODE, len(indices)]) + struct.pack("<f", quantization.scale)
+    words += _words([quantization.zero_point, DTYPES[call.dtype].code, call.index_mode == "runtime"])
+    words += _block(_words(call.params.options())) + _block(_words(call.input.shape)) + _block(data)
+    for array in indices:
+        words += _words([DTYPES[dtype_name(array.dtype)].code, array.size]) + _block(to_bytes(array))
+    return words, [len(data), *(array.nbytes for array in indices), _RESHAPE]
+
+
+def _model(call: Call) -> tuple[bytes, list[int]]:
+    inputs, first = [to_bytes(array) for array in call.model_inputs()], decoy(call)
+    blocks = [write_model(call), *inputs, *map(to_bytes, first.model_inputs()[1:] if first else ())]
+    tensors = [*map(len, inputs), *(byte_size(shape, call.dtype) for shape in call.output_shapes)]
+    arena = _ARENA + sum(size + _ARENA_PER_TENSOR for size in tensors)
+    words = _words([arena, len(inputs), first is not None, DTYPES[call.dtype].code])
+    return words + b"".join(map(_block, blocks)), [*map(len, blocks), arena]
+
+
+def _words(numbers: Iterable[int]) -> bytes:
+    return b"".join((number & 0xFFFFFFFF).to_bytes(4, "little") for number in numbers)
+
+
+def _block(data: bytes) -> bytes:
+    return _words([len(data)]) + data + bytes(-len(data) % 4)

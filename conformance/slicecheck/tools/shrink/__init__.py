@@ -1,0 +1,1 @@
+"""Makes a failure minimal, and writes what reproduces it."""

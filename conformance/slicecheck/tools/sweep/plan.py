@@ -1,0 +1,93 @@
+"""Which cases a sweep runs: the generated ones that the user asked for, and that the interpreter survives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.profiles import Profile
+from slicecheck.strength.fault import OP_DTYPES
+from slicecheck.tools.sweep import exhaustive
+from slicecheck.tools.sweep.draw import draw
+from sliceoracle.call import legal_windows
+from sliceoracle.ops import OPS
+
+_PATIENCE = 20_000  # draws in a row that the selection turns down
+_UNDEFINED = frozenset(("breaks-shrink-range", "breaks-shrink-stride", "breaks-too-many-entries"))
+
+
+@dataclass(frozen=True)
+class SweepPlan:
+    filter: Filter = field(default_factory=Filter)
+    profile: Profile = field(default_factory=Profile)
+    seed: int = 0
+    count: int | None = None  # of random cases
+    seconds: float | None = None  # for both parts together
+    random_only: bool = False
+
+    def accepts(self, case: Case, klass: str) -> bool:
+        return self.filter.accepts(case, klass) and self.profile.accepts(case, klass)
+
+    def _may_accept(self, case: Case) -> bool:
+        """The class is not known before the oracle has spoken, but the rules leave only two."""
+        if not self.filter.accepts(case, self.filter.klass[0] if self.filter.klass else ""):
+            return False
+        return any(self.accepts(case, klass) for klass in ("valid" if legal(case) else "invalid", "disputed"))
+
+    def exhaustive(self) -> list[Case]:
+        """In each dtype that was named, or else in the first that the profile takes. Illegal cases come last."""
+        cases = []
+        for shape, params in exhaustive.calls():
+            if self.filter.op and params.OP not in self.filter.op:
+                continue
+            for dtype in self.filter.dtype or OP_DTYPES[params.OP]:
+                case = Case("", shape, dtype, params, quantization=DEFAULT_QUANTIZATION.get(dtype), expect="any")
+                if troubles_interpreter(case):
+                    break
+                if self._may_accept(case):
+                    cases.append(case)
+                    if not self.filter.dtype:
+                        break
+        return sorted(cases, key=lambda case: not legal(case))
+
+    def random(self) -> Iterator[Case]:
+        """Ends only if the selection accepts next to nothing."""
+        rng, misses = Random(self.seed), 0
+        ranks = range(7 if self.filter.max_rank is None else min(self.filter.max_rank, 6) + 1)
+        while misses < _PATIENCE:
+            case = draw(rng, self.filter.op or tuple(OPS), self.filter.dtype, ranks)
+            misses += 1
+            if not troubles_interpreter(case) and self._may_accept(case):
+                misses = 0
+                yield case
+
+
+def legal(case: Case) -> bool:
+    return not any(feature.startswith("breaks-") for feature in case.features)
+
+
+def troubles_interpreter(case: Case) -> bool:
+    """Whether it is known to crash, or to leave output unwritten. Then no answer could be judged."""
+    if case.op != "strided_slice":
+        return False
+    p: Any = case.params
+    if case.features & _UNDEFINED:
+        return True
+    if "empty-ellipsis" in case.features and p.kinds()[-1] != "ellipsis":
+        return True
+    return bool(p.offset and not _offset_within(p, case))
+
+
+def _offset_within(p: Any, case: Case) -> bool:
+    """With `offset`, the interpreter takes end / stride for each length, without clamping."""
+    windows = legal_windows(p, case.shape)
+    if not windows or not 0 < len(p.begin) == len(case.shape) or p.end_mask or p.ellipsis_mask or p.new_axis_mask:
+        return False
+    return all(
+        kind == "shrink" or (end * stride >= 0 and -(-end // stride) == len(axis))
+        for kind, end, stride, axis in zip(p.kinds(), p.end, p.strides, windows[0].axes, strict=False)
+    )

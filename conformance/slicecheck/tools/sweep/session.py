@@ -1,0 +1,136 @@
+"""Runs a sweep: the oracle, then the adapter, a batch at a time, until the budget is spent."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+from slicecheck.contract import DeviceLost
+from slicecheck.corpus.case import CLASSES, Case
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.result import Result
+from slicecheck.running.oracle import Oracle
+from slicecheck.running.runner import Runner, Setup
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import quoted
+from slicecheck.support.progress import progress
+from slicecheck.tools.sweep.findings import Findings, destination, save
+from slicecheck.tools.sweep.plan import SweepPlan
+
+# Going from illegal cases back to legal ones restarts the workers, so batches grow: a short sweep starts at once.
+_FIRST_BATCH, _LARGEST_BATCH = 500, 8000
+_SHOWN = 10
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+@dataclass
+class _Tally:
+    findings: Findings = field(default_factory=Findings)
+    outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)  # by class and outcome
+    done: Counter[str] = field(default_factory=Counter)  # by part, with the cases that turned out unwanted
+    failed: int = 0
+    unstable: int = 0
+    stopped: str = ""  # why, if not for the budget
+
+
+def sweep(plan: SweepPlan, setup: Setup, out: Path | None, rerun: str) -> tuple[str, int]:
+    """Returns what to print and the exit status. `rerun` is the command that runs the adapter on a case file."""
+    path, tally = destination(out), _Tally()
+    with Runner(setup) as runner, Oracle(jobs=setup.jobs) as oracle:
+        small = [] if plan.random_only else plan.exhaustive()
+        deadline = time.monotonic() + (plan.seconds or math.inf)
+        parts = ("exhaustive", small, len(small)), ("random", islice(plan.random(), plan.count), plan.count)
+        try:
+            for part, cases, total in parts:
+                for judged in progress(_judged(cases, plan, oracle, runner, deadline), total, part):
+                    if judged:
+                        _count(tally, *judged)
+                    tally.done[part] += 1
+        except _OutOfTime:
+            pass
+        except KeyboardInterrupt:
+            tally.stopped = "interrupted"
+        except (DeviceLost, InputError) as error:
+            tally.stopped = f"stopped: {error}"
+        else:
+            if not tally.outcomes:
+                raise InputError("the selection matches none of the cases that a sweep generates")
+        # Before the workers are closed, which takes long enough for a second Ctrl-C.
+        if findings := tally.findings.simplest():
+            path = save(findings, path, oracle.engine, f"Found by `slicecheck sweep` with seed {plan.seed}.")
+
+    lines = _totals(tally, plan, len(small))
+    for finding in findings[:_SHOWN]:
+        case, message = finding.entry.case, " ".join(finding.message.split())[:100]
+        call = f"{case.op} {case.dtype} {list(case.shape)} {case.params.notation()[:80]}"
+        if indices := sorted(case.features & {"runtime-indices", "int64-indices", "offset"}):
+            call += f" ({', '.join(indices)})"
+        lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
+    if findings:
+        lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
+        return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
+    judged_any = any(outcome != "skipped" for _, outcome in tally.outcomes)
+    if tally.outcomes["valid", "skipped"] and not tally.outcomes["valid", "pass"] and not tally.stopped:
+        return "\n".join([*lines, "no valid case passed: the adapter skipped them all"]), 1
+    return "\n".join([*lines, "nothing found"]), 3 if tally.stopped or not judged_any else 0
+
+
+def _judged(
+    cases: Iterable[Case], plan: SweepPlan, oracle: Oracle, runner: Runner, deadline: float
+) -> Iterator[tuple[CorpusEntry, Result] | None]:
+    """One item per case: None if its class was not asked for, or if the oracle has no answer."""
+
+    def in_time() -> None:
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+
+    numbered = (replace(case, id=str(number)) for number, case in enumerate(cases))
+    size = _FIRST_BATCH
+    while batch := list(islice(numbered, size)):
+        started, entries = time.monotonic(), []
+        for case, (golden, objection) in zip(batch, oracle.ask(batch), strict=True):
+            in_time()
+            if not objection and plan.accepts(case, golden.klass):
+                entries.append(CorpusEntry(case, golden))
+            else:
+                yield None
+        for entry in runner.start(entries):
+            in_time()
+            if (result := runner.result(entry)).outcome == "not_run":
+                raise DeviceLost(result.message)
+            yield entry, result
+        # The oracle's work on a batch is lost if time runs out before the adapter has had its turn.
+        now = time.monotonic()
+        fits = len(batch) * (deadline - now) / max(now - started, 1e-3)
+        size = int(max(_FIRST_BATCH, min(2 * size, _LARGEST_BATCH, fits)))
+
+
+def _count(tally: _Tally, entry: CorpusEntry, result: Result) -> None:
+    if result.failed:
+        tally.findings.add(entry, result)
+        tally.failed += 1
+    tally.unstable += bool(result.unstable)
+    tally.outcomes[result.klass, result.outcome] += 1
+
+
+def _totals(tally: _Tally, plan: SweepPlan, small: int) -> list[str]:
+    done = tally.done["exhaustive"]
+    state = f"finished, {small:,} cases" if done == small else f"NOT finished, {done:,} of {small:,} cases"
+    lines = [
+        f"exhaustive: {'not run' if plan.random_only else state}",
+        f"random: {tally.done['random']:,} cases, seed {plan.seed}",
+    ]
+    for klass in CLASSES:
+        if counts := [f"{n:,} {outcome}" for (k, outcome), n in tally.outcomes.most_common() if k == klass]:
+            lines.append(f"{klass}: {', '.join(counts)}")
+    if tally.unstable:
+        lines.append(f"{tally.unstable:,} failed after other cases but not alone: the kernel may keep state")
+    return lines + [tally.stopped] * bool(tally.stopped)

@@ -1,0 +1,1 @@
+"""Worker processes and their pool. They know nothing of cases."""

@@ -1,0 +1,98 @@
+"""The example in examples/cortex-m, under qemu."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from boards_support import STRICT, C, exported, judged, unusual
+from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Budget
+from support import ROOT, require_program, results
+
+
+@pytest.fixture
+def board(tmp_path):
+    """Builds and runs the images of the folder `export`, and returns their logs."""
+    for program, package in (("arm-none-eabi-gcc", "gcc-arm-none-eabi"), ("qemu-system-arm",) * 2, ("make",) * 2):
+        require_program(program, package)
+
+    def run(*variables):
+        command = ["make", "-s", "-j2", "-f", ROOT / "examples" / "cortex-m" / "Makefile", *variables]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        return sorted((tmp_path / "build").glob("*.log"))
+
+    return run
+
+
+def faulty(name, more=""):
+    return f"KERNEL={C / 'faulty.c'}", f"""DEFINES=-DFAULT='"{name}"' {more}"""
+
+
+def test_the_example_kernel_passes_the_micro_profile(board, cli, tmp_path):
+    done = cli("export", "--format", "c", "--profile", "micro", "--flash", "1M", "--ram", "320K", "--out", "export")
+    assert done.returncode == 0 and "Left out" not in done.stdout, done.stdout + done.stderr
+    logs = board("FLASH=1M", "RAM=320K")
+    done = cli("import", "export", *logs, "--out", "out")
+    assert done.returncode == 0, done.stdout + done.stderr
+    found = results(tmp_path / "out").values()
+    assert len(logs) > 1 and len(found) > 1000 and {result["outcome"] for result in found} == {"pass"}
+
+
+def test_a_broken_kernel(board, cli, small, tmp_path):
+    exported(small, tmp_path / "export")
+    done = cli("import", "export", *board(*faulty("shifted")), "--out", "out")
+    assert done.returncode == 1 and "should have read [1, 2]" in done.stdout
+    wrong = {id for id, result in results(tmp_path / "out").items() if result["outcome"] == "wrong"}
+    assert wrong == {f"small/box[{dtype}]" for dtype in ("float32", "int8", "int32")}
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome", "said"),
+    [
+        ("traps", "crash", "HardFault at pc 0x0000"),
+        ("overflows-stack", "crash", "HardFault"),
+        ("hangs", "crash", "watchdog"),
+        ("runaway", "wrong", "far outside"),
+    ],
+)
+def test_the_run_resumes_after_a_fault(board, small, tmp_path, fault, outcome, said):
+    out = exported(small, tmp_path / "export")
+    found = judged(out, *board(*faulty(fault, "-DTIMEOUT_MS=300" * (fault == "hangs"))))
+    assert unusual(found) == {"box[int8]": outcome}
+    assert said in found["box[int8]"].log + found["box[int8]"].message
+
+
+def test_a_hard_fault_with_no_reset_is_resumed_by_hand(board, cli, small, tmp_path):
+    out = exported(small, tmp_path / "export")
+    text = board(*faulty("traps"))[0].read_text()
+    (first := tmp_path / "first.log").write_text(text[: text.index("HardFault")])
+    done = cli("import", out, first, "--out", "out")
+    assert done.returncode == 1 and results(tmp_path / "out")["small/box[int32]"]["outcome"] == "not_run"
+    number = re.search(r"run image 1 from case (\d+)", done.stdout)[1]
+    assert unusual(judged(out, first, *board(*faulty("traps", f"-DFIRST={number}")))) == {"box[int8]": "crash"}
+
+
+def test_images_link_and_run_in_exactly_their_budget(board, small, tmp_path):
+    out = exported(small, tmp_path / "export", budget=Budget(25 << 10, 8500))
+    images = json.loads((out / "manifest.json").read_text())["images"]
+    assert len(images) > 1 and all(image["flash"] <= 25 << 10 and image["ram"] <= 8500 for image in images)
+    assert not unusual(judged(out, *board("FLASH=25K", "RAM=8500", "CPU=cortex-m0", "CFLAGS=-O0")))
+    with pytest.raises(AssertionError, match="overflowed"):
+        board("FLASH=6K")
+
+
+@pytest.mark.parametrize("models", [False, True])
+@pytest.mark.usefixtures("board")
+def test_the_stated_sizes_bound_the_worst_build(small, tmp_path, models):
+    out = exported(small, tmp_path / "export", budget=Budget(None, None, 0, 0), models=models)
+    flags = [*STRICT, "-mcpu=cortex-m0", "-mthumb", "-O0", "-fstack-usage", "-c"]
+    subprocess.run(["arm-none-eabi-gcc", *flags, "slicecheck_runner.c", "image-1.c"], cwd=out, check=True)
+    table = subprocess.check_output(["arm-none-eabi-size", "-t", *out.glob("*.o")], text=True)
+    text, data, bss = map(int, table.splitlines()[-1].split()[:3])
+    # No function recurses, so all the frames together bound the stack.
+    stack = sum(int(line.split("\t")[1]) for line in (out / "slicecheck_runner.su").read_text().splitlines())
+    (image,) = json.loads((out / "manifest.json").read_text())["images"]
+    assert 0 <= image["flash"] - (text + data) < RUNNER_FLASH // 2
+    assert 0 <= image["ram"] - (data + bss + stack) < RUNNER_RAM // 2
