@@ -9,13 +9,9 @@ from typing import Any
 import numpy as np
 
 from sliceoracle.dtypes import Array, Shape, dtype_name
+from sliceoracle.graph import Graph, Invocation, Node, Quantization, Tensor
+from sliceoracle.model import write_model
 from sliceoracle.ops.base import Invalid, Params, Window, bounded
-
-
-@dataclass(frozen=True)
-class Quantization:
-    scale: float
-    zero_point: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +41,8 @@ class Call:
         return [bounded(shape, self.input.shape) for shape in self.params.naive_shapes(self.input.shape)]
 
     def tflite(self) -> bytes:
-        """The one-operator model. Its outputs are declared with `output_shapes`."""
-        from sliceoracle.model import write_model
-
-        return write_model(self)
+        """The one-operator model. It declares `output_shapes`, and leaves the lengths open for run-time indices."""
+        return write_model(lower(self))
 
     def model_inputs(self) -> list[Array]:
         """What to feed the model, in order: the input, then any run-time index operands."""
@@ -92,3 +86,26 @@ def decoy(call: Call, *, reshape: bool = False) -> Call | None:
         if reshape or [window.shape for window in windows] == call.output_shapes:
             return replace(call, params=params)
     return None
+
+
+def lower(call: Call, *, reshape: bool = False, declare: bool = True, version: int | None = None) -> Graph:
+    """The call as a model, whose inputs are `call.model_inputs()`. Its first invocation is the decoy, if it has one.
+
+    `reshape` is `decoy`'s. Without `declare` the outputs state no shape, so that it is the kernel's own.
+    """
+    params, dtype, runtime = call.params, call.dtype, call.index_mode == "runtime"
+    x = Tensor("input", dtype, call.input.shape, call.quantization)
+    given = tuple(
+        x if name == "input" else Tensor(name, dtype_name(array.dtype), array.shape, data=None if runtime else array)
+        for name, array in operands(call).items()
+    )
+    outputs = []
+    for i, shape in enumerate(call.output_shapes):
+        signature = (-1,) * len(shape) if runtime and declare else None
+        outputs.append(Tensor(f"output{i}", dtype, shape if declare else None, call.quantization, None, signature))
+    version = version or params.version(dtype, call.input.ndim)
+    node = Node(params.CODE, version, given, tuple(outputs), params.OPTIONS, params.options())
+    inputs = (x, *(tensor for tensor in given if runtime and tensor is not x))
+    calls = (c for c in (decoy(call, reshape=reshape), call) if c)
+    invocations = tuple(Invocation(c.model_inputs(), c.output_shapes) for c in calls)
+    return Graph((*given, *outputs), (node,), inputs, node.outputs, invocations)

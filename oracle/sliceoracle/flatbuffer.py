@@ -7,7 +7,10 @@ As there, a buffer grows from its end, and an object is known by its distance fr
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+Slot = TypeVar("Slot", bound=int)
 
 _ALIGNMENT = 16  # the largest that anything asks for
 
@@ -34,12 +37,12 @@ class Builder:
         first = self._size + 4 * len(objects)
         return self.numbers("I", [first - 4 * i - target for i, target in enumerate(objects)])
 
-    def table(self, objects: dict[int, int], scalars: dict[int, int] | None = None) -> int:
+    def table(self, objects: Mapping[Slot, int], scalars: Mapping[Slot, int] | None = None) -> int:
         """A table from its fields by slot. A field that is 0 is left out.
 
         Each scalar takes four bytes. Being little-endian, that also serves a field of one byte.
         """
-        fields = {slot: value for slot, value in (objects | (scalars or {})).items() if value}
+        fields = {slot: value for slot, value in {**objects, **(scalars or {})}.items() if value}
         if (slots := tuple(fields)) not in self._vtables:
             places = [4 + 4 * slots.index(slot) if slot in fields else 0 for slot in range(max(slots, default=-1) + 1)]
             vtable = struct.pack(f"<{len(places) + 2}H", 4 + 2 * len(places), 4 + 4 * len(slots), *places)

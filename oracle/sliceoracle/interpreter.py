@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sliceoracle.call import Call, legal_windows
 from sliceoracle.dtypes import DTYPES, Array, dtype_name, element_keys, strings
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
+from sliceoracle.graph import Graph
 
 ENGINES = ("litert", "tensorflow")
 T = TypeVar("T")
@@ -52,40 +52,54 @@ class Engine:
         return interpreter
 
 
-def invoke(interpreter: Any, call: Call) -> list[Array]:
-    """Feeds the call to a model from `write_model`, runs it, and reads the outputs."""
-    names = call.params.OPERANDS
-    first = names.index("input")
-    indices = [first, *(i for i in range(len(names)) if i != first)]
-    for index, array in zip(indices, call.model_inputs(), strict=False):
-        _write(interpreter, index, array)
-    _or_refuse(interpreter.invoke)
-    dtype = call.dtype
-    return [_read(interpreter, len(names) + i, dtype) for i in range(len(call.output_shapes))]
+class InterpreterSession:
+    """An interpreter that holds the model of `graph`."""
 
+    def __init__(self, interpreter: Any, graph: Graph) -> None:
+        self._interpreter, self._graph = interpreter, graph
+        self._inputs, self._outputs = graph.indices(graph.inputs), graph.indices(graph.outputs)
+        self._shapes = [tensor.shape for tensor in graph.inputs]
 
-def invoke_checked(interpreter: Any, call: Call) -> list[Array]:
-    """Like `invoke`, but raises `Misbehaved` if an output element is left unwritten.
+    def invoke(self, inputs: list[Array]) -> list[Array]:
+        """Raises `Misbehaved` if an output element is left unwritten.
 
-    Repeating a run does not reveal that. So the outputs are filled with the complement of the first
-    answer: an element that is not written then differs between the two.
-    """
-    outputs = invoke(interpreter, call)
-    if call.dtype == "string":  # these are built anew by every run
+        Repeating a run does not reveal that. So the outputs are filled with the complement of the first
+        answer: an element that is not written then differs between the two.
+        """
+        self._resize(inputs)
+        outputs = self._run(inputs)
+        if not all(map(_can_be_filled, outputs)):
+            return outputs
+        for index, y in zip(self._outputs, outputs, strict=True):
+            _write(self._interpreter, index, (~y.ravel().view(np.uint8)).view(y.dtype).reshape(y.shape))
+        for number, (first, second) in enumerate(zip(outputs, self._run(inputs), strict=True)):
+            if first.shape == second.shape and first.tobytes() == second.tobytes():
+                continue
+            same_shape = first.shape == second.shape
+            if unwritten := (element_keys(first) != element_keys(second)).sum() if same_shape else first.size:
+                count = f"{unwritten} of the {first.size} elements of output {number}"
+                raise Misbehaved("unwritten", f"{count} were not written")
         return outputs
-    if call.dtype.startswith("float8") and not outputs[0].ndim and legal_windows(call.params, call.input.shape):
-        return outputs  # `_write` cannot reach it
-    for index, output in enumerate(outputs, len(call.params.OPERANDS)):
-        _write(interpreter, index, (~output.ravel().view(np.uint8)).view(output.dtype).reshape(output.shape))
-    for number, (first, second) in enumerate(zip(outputs, invoke(interpreter, call), strict=True)):
-        if first.shape == second.shape and first.tobytes() == second.tobytes():
-            continue
-        unwritten = first.size if first.shape != second.shape else (element_keys(first) != element_keys(second)).sum()
-        if unwritten:
-            raise Misbehaved(
-                "unwritten", f"{unwritten} of the {first.size} elements of output {number} were not written"
-            )
-    return outputs
+
+    def _resize(self, inputs: list[Array]) -> None:
+        if self._shapes != [array.shape for array in inputs]:
+            self._shapes = [array.shape for array in inputs]
+            for index, shape in zip(self._inputs, self._shapes, strict=True):
+                self._interpreter.resize_tensor_input(index, shape)
+            _or_refuse(self._interpreter.allocate_tensors)
+
+    def _run(self, inputs: list[Array]) -> list[Array]:
+        for index, array in zip(self._inputs, inputs, strict=True):
+            _write(self._interpreter, index, array)
+        _or_refuse(self._interpreter.invoke)
+        pairs = zip(self._outputs, self._graph.outputs, strict=True)
+        return [_read(self._interpreter, index, tensor.dtype) for index, tensor in pairs]
+
+
+def _can_be_filled(output: Array) -> bool:
+    """Strings are built anew by every run, and `_write` cannot reach a scalar of float8."""
+    name = dtype_name(output.dtype)
+    return name != "string" and not (name.startswith("float8") and not output.ndim)
 
 
 def _or_refuse(step: Callable[[], T]) -> T:

@@ -1,64 +1,104 @@
-"""Writes a call as a one-operator .tflite model.
+"""Writes a graph as a .tflite file, with the fields that TensorFlow's converter always writes.
 
-The converter is no way to do this: it is far slower, and it removes or rewrites slices that it can simplify.
-Tables are written by slot number, as in the schema, because its generated module is slow to import and to run.
+The converter itself is no way to do this: it is far slower, and it removes or rewrites slices that it can simplify.
 """
 
 from __future__ import annotations
 
-from typing import Literal
-
-from sliceoracle.call import Call, operands
-from sliceoracle.dtypes import DTYPES, Shape, dtype_name, to_bytes
+from sliceoracle import schema
+from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.flatbuffer import Builder
+from sliceoracle.graph import Graph, Node, Quantization, Tensor
+from sliceoracle.schema import (
+    BufferSlot,
+    CodeSlot,
+    ModelSlot,
+    OperatorSlot,
+    QuantizationSlot,
+    SignatureSlot,
+    SubgraphSlot,
+    TensorMapSlot,
+    TensorSlot,
+)
 
-Declare = Literal["static", "dynamic", "none"]
+SIGNATURE_KEY = "serving_default"
+_LARGEST_OLD_CODE = 127  # stands for every code that does not fit a byte
 
 
-def write_model(call: Call, *, declare: Declare = "static", version: int | None = None, circle: bool = False) -> bytes:
-    """Tensors are the operands and then the outputs. The model's inputs are `call.model_inputs()`.
-
-    `declare` says what the outputs state: `call.output_shapes`; those with a signature of unknown lengths, as
-    the converter writes for run-time indices; or no shape at all. For these operators a .circle file differs
-    only in its identifier.
-    """
+def write_model(graph: Graph, *, circle: bool = False) -> bytes:
+    """For our operators, a .circle file differs only in its identifier."""
     b = Builder()
-    params = call.params
-    quantization = 0
-    if call.quantization:
-        scale, zero_point = b.numbers("f", [call.quantization.scale]), b.numbers("q", [call.quantization.zero_point])
-        quantization = b.table({2: scale, 3: zero_point})
+    names = {tensor.name: b.string(tensor.name) for tensor in graph.tensors}
+    # Some runtimes read a tensor's quantization table without asking whether there is one.
+    tables = {q: _quantization(b, q) for q in dict.fromkeys(tensor.quantization for tensor in graph.tensors)}
+    empty = b.table({})
+    buffers = [empty]  # by convention, no tensor uses the first
+    tensors = []
+    for tensor in graph.tensors:
+        tensors.append(_tensor(b, tensor, names[tensor.name], tables[tensor.quantization], len(buffers)))
+        buffers.append(empty if tensor.data is None else _buffer(b, to_bytes(tensor.data)))
+    kinds = list(dict.fromkeys((node.code, node.version) for node in graph.nodes))
+    operators = [_operator(b, graph, node, kinds.index((node.code, node.version))) for node in graph.nodes]
+    subgraph = {
+        SubgraphSlot.TENSORS: b.tables(tensors),
+        SubgraphSlot.INPUTS: b.numbers("i", graph.indices(graph.inputs)),
+        SubgraphSlot.OUTPUTS: b.numbers("i", graph.indices(graph.outputs)),
+        SubgraphSlot.OPERATORS: b.tables(operators),
+        SubgraphSlot.NAME: b.string("main"),
+    }
+    model = {
+        ModelSlot.OPERATOR_CODES: b.tables([_code(b, *kind) for kind in kinds]),
+        ModelSlot.SUBGRAPHS: b.tables([b.table(subgraph)]),
+        ModelSlot.BUFFERS: b.tables(buffers),
+        ModelSlot.SIGNATURES: b.tables([_signature(b, graph, names)]),
+    }
+    return b.finish(b.table(model, {ModelSlot.VERSION: schema.VERSION}), b"CIR0" if circle else b"TFL3")
 
-    buffers = [b.table({})]
-    tensors: list[int] = []
-    inputs: list[int] = []
 
-    def tensor(name: str, dtype: str, shape: Shape, buffer: int = 0, quantized: int = 0, signature: int = 0) -> None:
-        offsets = {0: b.numbers("i", shape), 3: b.string(name), 4: quantized, 7: signature}
-        tensors.append(b.table(offsets, {1: DTYPES[dtype].code, 2: buffer}))
+def _quantization(b: Builder, quantization: Quantization | None) -> int:
+    if quantization is None:
+        return b.table({})
+    scale, zero_point = b.numbers("f", [quantization.scale]), b.numbers("q", [quantization.zero_point])
+    return b.table({QuantizationSlot.SCALE: scale, QuantizationSlot.ZERO_POINT: zero_point})
 
-    for name, array in operands(call).items():
-        if name == "input":
-            inputs.insert(0, len(tensors))
-            tensor(name, call.dtype, array.shape, quantized=quantization)
-        elif call.index_mode == "runtime":
-            inputs.append(len(tensors))
-            tensor(name, dtype_name(array.dtype), array.shape)
-        else:
-            buffers.append(b.table({0: b.vector(to_bytes(array), array.nbytes, alignment=16)}))
-            tensor(name, dtype_name(array.dtype), array.shape, buffer=len(buffers) - 1)
-    first_output = len(tensors)
-    dtype = call.dtype
-    for i, shape in enumerate(call.output_shapes):
-        signature = b.numbers("i", [-1] * len(shape)) if declare == "dynamic" else 0
-        tensor(f"output{i}", dtype, () if declare == "none" else shape, 0, quantization, signature)
-    outputs = b.numbers("i", range(first_output, len(tensors)))
 
-    options = b.table({}, dict(enumerate(params.options())))
-    operator = b.table({1: b.numbers("i", range(first_output)), 2: outputs, 4: options}, {3: params.OPTIONS})
-    graph = {0: b.tables(tensors), 1: b.numbers("i", inputs), 2: outputs, 3: b.tables([operator]), 4: b.string("main")}
-    subgraph = b.table(graph)
-    # Old readers know only the one-byte code in slot 0.
-    code = b.table({}, {0: params.CODE, 2: version or params.version(call.dtype, call.input.ndim), 3: params.CODE})
-    model = b.table({1: b.tables([code]), 2: b.tables([subgraph]), 4: b.tables(buffers)}, {0: 3})
-    return b.finish(model, b"CIR0" if circle else b"TFL3")
+def _tensor(b: Builder, tensor: Tensor, name: int, quantization: int, buffer: int) -> int:
+    objects = {
+        TensorSlot.SHAPE: b.numbers("i", tensor.shape or ()),
+        TensorSlot.NAME: name,
+        TensorSlot.QUANTIZATION: quantization,
+        TensorSlot.SHAPE_SIGNATURE: b.numbers("i", tensor.signature) if tensor.signature else 0,
+    }
+    scalars = {
+        TensorSlot.TYPE: DTYPES[tensor.dtype].code,
+        TensorSlot.BUFFER: buffer,
+        TensorSlot.HAS_RANK: tensor.shape is not None,
+    }
+    return b.table(objects, scalars)
+
+
+def _buffer(b: Builder, data: bytes) -> int:
+    return b.table({BufferSlot.DATA: b.vector(data, len(data), alignment=16)})
+
+
+def _operator(b: Builder, graph: Graph, node: Node, code_index: int) -> int:
+    objects = {
+        OperatorSlot.INPUTS: b.numbers("i", graph.indices(node.inputs)),
+        OperatorSlot.OUTPUTS: b.numbers("i", graph.indices(node.outputs)),
+        OperatorSlot.OPTIONS: b.table({}, dict(enumerate(node.options))) if node.options_type else 0,
+    }
+    return b.table(objects, {OperatorSlot.CODE_INDEX: code_index, OperatorSlot.OPTIONS_TYPE: node.options_type})
+
+
+def _code(b: Builder, code: int, version: int) -> int:
+    old_code = min(code, _LARGEST_OLD_CODE)
+    return b.table({}, {CodeSlot.OLD_CODE: old_code, CodeSlot.VERSION: version, CodeSlot.CODE: code})
+
+
+def _signature(b: Builder, graph: Graph, names: dict[str, int]) -> int:
+    def named(tensors: tuple[Tensor, ...]) -> int:
+        pairs = zip(tensors, graph.indices(tensors), strict=True)
+        return b.tables([b.table({TensorMapSlot.NAME: names[t.name]}, {TensorMapSlot.TENSOR: i}) for t, i in pairs])
+
+    inputs, outputs, key = named(graph.inputs), named(graph.outputs), b.string(SIGNATURE_KEY)
+    return b.table({SignatureSlot.INPUTS: inputs, SignatureSlot.OUTPUTS: outputs, SignatureSlot.KEY: key})

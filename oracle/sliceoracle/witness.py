@@ -6,10 +6,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sliceoracle.call import Call, legal_windows, operands
+from sliceoracle.call import Call, legal_windows, lower, operands
 from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
 from sliceoracle.errors import Misbehaved, Refused
-from sliceoracle.interpreter import Engine, invoke_checked
+from sliceoracle.interpreter import Engine, InterpreterSession
 from sliceoracle.model import write_model
 from sliceoracle.ops.strided_slice import StridedSlice
 
@@ -27,9 +27,9 @@ def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
         return "undefined"
     # No declared shape, so that the shape is the kernel's own. Version 1, because TensorFlow registers its
     # reference STRIDED_SLICE only up to version 4, although the same code handles all of them.
-    model = write_model(call, declare="none", version=1)
+    graph = lower(call, declare=False, version=1)
     try:
-        outputs = invoke_checked(engine.open(model, "BUILTIN_REF"), call)
+        outputs = InterpreterSession(engine.open(write_model(graph), "BUILTIN_REF"), graph).invoke(call.model_inputs())
     except Refused:
         return "refuses"
     except Misbehaved:

@@ -15,9 +15,10 @@ from slicecheck.adapters import reference
 from slicecheck.corpus.case import Case
 from slicecheck.running.oracle import Oracle
 from sliceoracle import witness
-from sliceoracle.call import Call, Quantization, decoy, legal_windows
+from sliceoracle.call import Call, decoy, legal_windows
 from sliceoracle.dtypes import DTYPES, element_keys, from_bytes, to_bytes
 from sliceoracle.errors import Refused
+from sliceoracle.graph import Quantization
 from sliceoracle.inputs import generate
 from sliceoracle.ops import OPS, Slice, Split, SplitV, StridedSlice
 from support import require_module

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from slicecheck.adapters.driver import drive, is_model_adapter
 from slicecheck.adapters.loading import load_adapter
 from slicecheck.contract import Crashed, DeviceLost, Outputs
 from slicecheck.corpus.case import Case
@@ -21,7 +23,7 @@ from sliceoracle.errors import Misbehaved, Refused, Unsupported
 class AdapterHost:
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
         self._adapter = load_adapter(name, options)
-        self._run = getattr(self._adapter, "run", self._adapter)
+        self._run = kernel_of(self._adapter)
         try:
             version, most = (_attribute(self._adapter, key) for key in ("version", "max_workers"))
         except Exception as error:
@@ -36,6 +38,11 @@ class AdapterHost:
     def close(self) -> None:
         if hasattr(self._adapter, "close"):
             self._adapter.close()
+
+
+def kernel_of(adapter: Any) -> Any:
+    """The adapter as a function of one call."""
+    return partial(drive, adapter) if is_model_adapter(adapter) else getattr(adapter, "run", adapter)
 
 
 def answer(run: Any, case: Case) -> Reply:

@@ -23,7 +23,7 @@ SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
 
 
 def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
-    """A function, or an object with `run`. Raises InputError with one message, whatever went wrong."""
+    """A function, or an object with `run` or `prepare`. Raises InputError with one message, whatever went wrong."""
     try:
         if SHARED_LIBRARY.search(name):
             return _build(_find("library"), {**options, "path": name})
@@ -83,13 +83,13 @@ def _import_file(path: Path) -> Any:
 
 def _build(target: Any, options: Mapping[str, Any]) -> Any:
     if not inspect.isclass(target):
-        if not callable(getattr(target, "run", target)):
-            raise InputError(f"it is a {type(target).__name__}; write a function of one call, or a class with `run`")
+        if not callable(getattr(target, "run", getattr(target, "prepare", target))):
+            raise InputError(f"it is a {type(target).__name__}; write a function, or a class with `run` or `prepare`")
         if options:
             raise InputError(f"it takes no options, but got {', '.join(options)}; only a class can take them")
         return target
-    if not hasattr(target, "run"):
-        raise InputError(f"the class {target.__name__} has no method `run`")
+    if not hasattr(target, "run") and not hasattr(target, "prepare"):
+        raise InputError(f"the class {target.__name__} has no method `run` or `prepare`")
     parameters = inspect.signature(target).parameters
     open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     given = {}

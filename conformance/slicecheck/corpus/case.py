@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from slicecheck.corpus import values
-from sliceoracle.call import Call, Quantization
+from sliceoracle.call import Call
 from sliceoracle.dtypes import Shape, from_bytes
+from sliceoracle.graph import Quantization
 from sliceoracle.inputs import generate
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import WINDOW_FEATURES, Invalid, Params, window_features

@@ -16,8 +16,8 @@ from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS, PARAMS
 from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
 from slicecheck.corpus.yamltree import Node, Problem, Problems, read_documents
 from slicecheck.support import limits
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES, Shape, to_bytes
+from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import Params
 

@@ -16,8 +16,8 @@ from slicecheck.corpus.fields import Field
 from slicecheck.corpus.notation import parse_index
 from slicecheck.corpus.yamltree import Node, Problem
 from slicecheck.support import limits
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES
+from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 from sliceoracle.ops.strided_slice import StridedSlice
 

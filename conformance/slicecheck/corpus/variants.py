@@ -17,8 +17,8 @@ from slicecheck.corpus.keys import CALL_KEYS, read_name
 from slicecheck.corpus.yamltree import Node, Problem, Problems
 from slicecheck.support import limits
 from slicecheck.support.errors import suggest
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import Shape
+from sliceoracle.graph import Quantization
 from sliceoracle.ops.base import Params, Surround
 
 

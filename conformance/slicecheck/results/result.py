@@ -10,8 +10,8 @@ from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.explain import explain
 from slicecheck.results.judge import FAILURES, demanded, judge
 from slicecheck.results.reply import Reply
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES, Shape
+from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 
 _MESSAGE_LENGTH = 1000

@@ -19,9 +19,10 @@ from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
-from sliceoracle.call import Call, Quantization
+from sliceoracle.call import Call
 from sliceoracle.dtypes import strings, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
+from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 from support import ROOT, require_program
 

@@ -18,7 +18,8 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from slicecheck.corpus.casefile import dump_cases, read_cases
 from slicecheck.support.errors import InputError
 from slicecheck.tools.extract.extraction import extract, survey_models
-from sliceoracle.call import Call, Quantization
+from sliceoracle.call import Call, lower
+from sliceoracle.graph import Quantization
 from sliceoracle.model import write_model
 from sliceoracle.ops import OPS, Slice, Split, SplitV, StridedSlice
 from support import require_module, results
@@ -48,7 +49,7 @@ def survey(tmp_path):
 
 def craft(params=BOX, shape=(4, 7), dtype="float32", **more):
     """A model in the schema's own object form, to be edited."""
-    return schema.ModelT.InitFromPackedBuf(bytearray(write_model(Call(np.zeros(shape, dtype), params, **more))), 0)
+    return schema.ModelT.InitFromPackedBuf(bytearray(Call(np.zeros(shape, dtype), params, **more).tflite()), 0)
 
 
 def pack(model, identifier=b"TFL3"):
@@ -146,7 +147,7 @@ def test_a_written_model_reads_back_as_its_case(small, survey, circle):
     own += [replace(own[0], **{"shape": (4, 7), **keys}) for keys in more]
     assert {case.op for case in own} == set(OPS)
     for case in own:
-        assert [c.keys() for c in cases(survey(write_model(case.call(), circle=circle)))] == [case.keys()]
+        assert [c.keys() for c in cases(survey(write_model(lower(case.call()), circle=circle)))] == [case.keys()]
 
 
 @pytest.mark.parametrize("dropped", ["builtinCode", "deprecatedBuiltinCode"])

@@ -18,7 +18,7 @@ from slicecheck.contract import Crashed, DeviceLost, Outputs
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.workers.process import describe_exit
-from sliceoracle.call import Call
+from sliceoracle.call import Call, lower
 from sliceoracle.dtypes import Array, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 from sliceoracle.model import write_model
@@ -77,7 +77,7 @@ class Command:
             folder = Path(name)
             model, inputs, outputs, steps = self._layout(folder, call)
             try:
-                model.write_bytes(write_model(call, circle=self._format == "circle"))
+                model.write_bytes(write_model(lower(call), circle=self._format == "circle"))
                 for path, array in zip(inputs, arrays, strict=True):
                     path.write_bytes(to_bytes(array))
             except OSError as error:

@@ -6,20 +6,18 @@ kernel's answer nor its refusal may count as the delegate's, so without a sign o
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 from pathlib import Path
 from typing import Any
 
 from ai_edge_litert.interpreter import load_delegate
 
+from slicecheck.adapters.driver import ModelFile
 from slicecheck.contract import DeviceLost, Outputs
 from slicecheck.support.errors import InputError
-from sliceoracle.call import Call, decoy
 from sliceoracle.dtypes import Array
-from sliceoracle.errors import Misbehaved, Refused, Unsupported
-from sliceoracle.interpreter import Engine, invoke, invoke_checked
-from sliceoracle.model import write_model
+from sliceoracle.errors import Refused, Unsupported
+from sliceoracle.interpreter import Engine, InterpreterSession
 
 # In a one-operator model, node 0 is the CPU kernel and node 1 is the delegate's replacement for it.
 _CPU_FAILED = "Node number 0 ("
@@ -32,9 +30,9 @@ class XNNPack:
         self._latest = latest_features
         self.version = f"litert {self._engine.version}"
 
-    def run(self, call: Call) -> list[Array]:
+    def prepare(self, model: ModelFile) -> _Delegated:
         # XNNPACK works out the output shapes itself, and resizes the tensors to them.
-        return _delegated(self._engine, call, "BUILTIN", experimental_default_delegate_latest_features=self._latest)
+        return _Delegated(self._engine, model, "BUILTIN", experimental_default_delegate_latest_features=self._latest)
 
 
 class External:
@@ -62,13 +60,11 @@ class External:
             said = str(error).partition("\n")[2].strip() or "it gave no reason"
             raise DeviceLost(f"{self._path} did not create its delegate: {said}") from None
 
-    def run(self, call: Call) -> Outputs:
+    def prepare(self, model: ModelFile) -> _Delegated:
         # A delegate need not survive its interpreter, so each case gets a new one. With the default resolver,
         # XNNPACK would take what it declines.
-        delegates = [self._create()]
-        arrays = _delegated(self._engine, call, "BUILTIN_WITHOUT_DEFAULT_DELEGATES", experimental_delegates=delegates)
-        # The right shapes prove nothing: the model declares them, and the CPU kernel sets them. Wrong ones count.
-        return Outputs(arrays, shapes_checked=[array.shape for array in arrays] != call.output_shapes)
+        resolver = "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
+        return _Delegated(self._engine, model, resolver, own_shapes=False, experimental_delegates=[self._create()])
 
 
 def blame(message: str) -> Refused | Unsupported:
@@ -79,18 +75,26 @@ def blame(message: str) -> Refused | Unsupported:
     return Unsupported(f"the runtime stopped before the delegate ran{': ' if said else ''}{said}")
 
 
-def _delegated(engine: Engine, call: Call, resolver: str, **options: Any) -> list[Array]:
-    model = write_model(call, declare="dynamic" if call.index_mode == "runtime" else "static")
-    try:
-        interpreter = engine.open(model, resolver, **options)
+class _Delegated:
+    """Without `own_shapes` the right shapes prove nothing, since the CPU kernel sets them. Wrong ones count."""
+
+    def __init__(
+        self, engine: Engine, model: ModelFile, resolver: str, own_shapes: bool = True, **options: Any
+    ) -> None:
+        try:
+            interpreter = engine.open(bytes(model), resolver, **options)
+        except Refused as error:
+            raise blame(str(error)) from None
         # Before any invoke: the CPU kernel could crash, and the delegate would take the blame.
         nodes = interpreter._interpreter
         if all(nodes.NodeName(i) != "DELEGATE" for i in range(nodes.NumNodes())):
             raise Unsupported("the delegate left the operator to the CPU")
-        del nodes  # the binding will not invoke while another reference exists
-        if first := decoy(call, reshape=True):
-            with contextlib.suppress(Refused, Misbehaved):  # only the case's own indices are judged
-                invoke(interpreter, first)
-        return invoke_checked(interpreter, call)
-    except Refused as error:
-        raise blame(str(error)) from None
+        self._session = InterpreterSession(interpreter, model.graph)
+        self._own_shapes, self._declared = own_shapes, [tensor.shape for tensor in model.graph.outputs]
+
+    def invoke(self, inputs: list[Array]) -> Outputs:
+        try:
+            arrays = self._session.invoke(inputs)
+        except Refused as error:
+            raise blame(str(error)) from None
+        return Outputs(arrays, shapes_checked=self._own_shapes or [y.shape for y in arrays] != self._declared)

@@ -9,7 +9,7 @@ from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.tools.boards.manifest import Item, folder_of
 from slicecheck.tools.boards.npy import to_npy
-from sliceoracle.call import Call, decoy
+from sliceoracle.call import Call, decoy, lower
 from sliceoracle.dtypes import to_bytes
 from sliceoracle.errors import Unsupported
 from sliceoracle.model import write_model
@@ -45,5 +45,5 @@ def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str,
     suffix, encode = ("npy", to_npy) if kind == "npy" else ("bin", to_bytes)
     files = {role: {f"{role}{i}.{suffix}": encode(y) for i, y in enumerate(group)} for role, group in tensors.items()}
     if kind == "tflite":
-        files["model"] = {"model.circle" if circle else "model.tflite": write_model(call, circle=circle)}
+        files["model"] = {"model.circle" if circle else "model.tflite": write_model(lower(call), circle=circle)}
     return files

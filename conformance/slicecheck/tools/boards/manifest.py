@@ -16,8 +16,8 @@ from slicecheck.corpus.goldens import Golden
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import to_bytes
+from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 
 NAME = "manifest.json"

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
-from sliceoracle.call import Call, Quantization, decoy, operands
+from sliceoracle.call import Call, decoy, operands
 from sliceoracle.dtypes import DTYPES, Shape, dtype_name, to_bytes
 from sliceoracle.errors import Unsupported
-from sliceoracle.model import write_model
+from sliceoracle.graph import Quantization
 
 # The differing bytes that one run of a case may print. The verdict needs only the first.
 PRINTED = 4096
@@ -81,7 +81,7 @@ def _kernel(call: Call) -> tuple[bytes, list[int]]:
 
 def _model(call: Call) -> tuple[bytes, list[int]]:
     inputs, first = [to_bytes(array) for array in call.model_inputs()], decoy(call)
-    blocks = [write_model(call), *inputs, *map(to_bytes, first.model_inputs()[1:] if first else ())]
+    blocks = [call.tflite(), *inputs, *map(to_bytes, first.model_inputs()[1:] if first else ())]
     tensors = [*map(len, inputs), *(byte_size(shape, call.dtype) for shape in call.output_shapes)]
     arena = _ARENA + sum(size + _ARENA_PER_TENSOR for size in tensors)
     words = _words([arena, len(inputs), first is not None, DTYPES[call.dtype].code])

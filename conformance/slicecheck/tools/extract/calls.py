@@ -18,8 +18,9 @@ from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.tools.extract.flatbuffer import Extent
 from slicecheck.tools.extract.model import Operator, StoredTensor
-from sliceoracle.call import Quantization, legal_windows
+from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES, Shape
+from sliceoracle.graph import Quantization
 from sliceoracle.ops.base import Params
 
 _DTYPE_NAMES = {dtype.code: name for name, dtype in DTYPES.items()}

@@ -23,7 +23,7 @@ from slicecheck.adapters.programs import protocol
 from slicecheck.adapters.programs.command_line import CommandLine
 from slicecheck.corpus.case import Case
 from slicecheck.running.runner import Setup
-from sliceoracle.call import Call, legal_windows, operands
+from sliceoracle.call import Call, legal_windows, lower, operands
 from sliceoracle.dtypes import DTYPES, Array, dtype_name
 from sliceoracle.model import write_model
 
@@ -63,9 +63,8 @@ def repro_files(
     ]
     kind, values = _runtime(call, setup)
     model = "case.circle" if values.get("circle") else "case.tflite"
-    dynamic = kind == "interpreter" and case.index_mode == "runtime"
-    files["case.tflite"] = write_model(call, declare="dynamic" if dynamic else "static")
-    files[model] = write_model(call, circle=True) if values.get("circle") else files["case.tflite"]
+    files["case.tflite"] = call.tflite()
+    files[model] = write_model(lower(call), circle=True) if values.get("circle") else files["case.tflite"]
     files["repro.py"] = _fill(
         "frame",
         title="\n".join(f"# {line}" for line in title.splitlines()),

@@ -10,8 +10,8 @@ from typing import Any
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.strength.fault import OP_DTYPES
-from sliceoracle.call import Quantization
 from sliceoracle.dtypes import DTYPES, Shape
+from sliceoracle.graph import Quantization
 from sliceoracle.ops.base import Params
 from sliceoracle.ops.slice import Slice
 from sliceoracle.ops.split import Split
