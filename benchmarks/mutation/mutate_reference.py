@@ -24,7 +24,8 @@ from slicecheck.adapters import reference
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import Selection
-from slicecheck.results.judge import FAILURES, judge
+from slicecheck.results.judge import judge
+from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.score import Trial, trials
 
 SOURCE = Path(reference.__file__).read_text(encoding="utf-8")

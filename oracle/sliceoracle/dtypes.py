@@ -80,6 +80,11 @@ def dtype_name(dtype: np.dtype[Any]) -> str:
     return "string" if dtype.kind in "OSUT" else dtype.name
 
 
+def byte_size(shape: Shape, dtype: str) -> int:
+    """Of a packed tensor. Strings have no fixed size."""
+    return (math.prod(shape) * DTYPES[dtype].bits + 7) // 8
+
+
 def to_bytes(array: Array) -> bytes:
     """The array as it lies in a TensorFlow Lite tensor: row-major and little-endian.
 

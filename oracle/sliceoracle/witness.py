@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from sliceoracle.call import Call, legal_windows, lower, operands
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
 from sliceoracle.errors import Misbehaved, Refused
 from sliceoracle.interpreter import Engine, InterpreterSession
@@ -94,7 +95,7 @@ def same(a: Answer, b: Answer) -> bool:
     )
 
 
-def classify(rules: Answer, interpreter: Answer) -> Literal["valid", "invalid", "disputed"]:
+def classify(rules: Answer, interpreter: Answer) -> CaseClass:
     if not same(rules, interpreter):
-        return "disputed"
-    return "invalid" if isinstance(rules, str) else "valid"
+        return CaseClass.DISPUTED
+    return CaseClass.INVALID if isinstance(rules, str) else CaseClass.VALID

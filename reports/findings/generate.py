@@ -13,12 +13,14 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.markdown import table
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session.whole_run import run_selection
 from slicecheck.support.files import write_files
 from slicecheck.tools.shrink.search import Shrunk, write_report
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
 
@@ -61,18 +63,18 @@ def confirmed(adapter: str) -> Iterator[tuple[str, ...]]:
             told = f"`{result.notation}` on {case.dtype} {list(case.shape)}"
             told += f" holding {', '.join(as_text(case.call().input))}" if case.values else ""
             told += "".join(f", `{key}: {str(v).lower()}`" for key, v in result.params.items() if key in UNSPOKEN)
-            said = "" if result.outcome == "refused" else f": {evidence(result).partition(' (')[0]}"
+            said = "" if result.outcome == Outcome.REFUSED else f": {evidence(result).partition(' (')[0]}"
             yield f"`{case.id}`", case.why, told, result.outcome + said
 
 
 def version(run: Run) -> str:
-    return re.sub(r" \(/.*", "", run.adapter["version"])  # without the path of the module
+    return re.sub(r" \(/.*", "", run.adapter.version)  # without the path of the module
 
 
 def cell(results: list[Result]) -> str:
-    given = [result for result in results if result.outcome != "skipped"]
+    given = [result for result in results if result.outcome != Outcome.SKIPPED]
     text = f"{sum(result.outcome == 'pass' for result in given)}/{len(given)}"
-    broken = any(result.outcome in ("wrong", "crash") for result in given)
+    broken = any(result.outcome in (Outcome.WRONG, Outcome.CRASH) for result in given)
     return "" if not results else "-" if not given else f"**{text}**" if broken else text
 
 
@@ -80,12 +82,12 @@ def page(runs: dict[str, Run]) -> Iterator[str]:
     yield INTRODUCTION
     rows = []
     for name, run in runs.items():
-        shares = (cell([r for r in run.results if r.klass == klass]) for klass in ("valid", "invalid"))
+        shares = (cell([r for r in run.results if r.klass == klass]) for klass in (CaseClass.VALID, CaseClass.INVALID))
         rows.append([f"`{name}`", version(run), f"profile `{RUNTIMES[name] or 'full'}`", *shares])
     yield table(["runtime", "version", "cases", "valid, passed", "invalid, refused"], rows)
     yield MATRIX
     for op in OPS:
-        valid = [[r for r in run.results if r.klass == "valid" and r.op == op] for run in runs.values()]
+        valid = [[r for r in run.results if r.klass == CaseClass.VALID and r.op == op] for run in runs.values()]
         rows = [[dtype, *(cell([r for r in own if r.dtype == dtype]) for own in valid)] for dtype in DTYPES]
         yield table([op.upper(), *runs], [row for row in rows if any(row[1:])])
     yield BUGS

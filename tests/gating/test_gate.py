@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,6 +9,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import broken
 from slicecheck.corpus.filters import Filter
@@ -18,8 +18,9 @@ from slicecheck.gating.baseline import Baseline, load_baseline
 from slicecheck.gating.update import updated
 from slicecheck.reporting.diff import diff
 from slicecheck.results.merge import merge
-from slicecheck.results.run import Run
-from slicecheck.running.runner import not_run
+from slicecheck.results.outcome import Outcome
+from slicecheck.results.result import not_run
+from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.session.gate import Gate
 from slicecheck.support.errors import InputError
 from support import damaged, results
@@ -31,10 +32,10 @@ def made_up(selection, outcome_of):
     """A run with these outcomes. The gate reads nothing but results, so no adapter is needed."""
     corpus = selection.load()
     found = [not_run(entry) for entry in corpus.entries]
-    found = [replace(r, outcome=outcome_of(r) or ("disputed" if r.klass == "disputed" else "pass")) for r in found]
-    return Run(
-        {"name": "k", "version": "1", "options": {}}, corpus.oracle, selection.to_json(), found, corpus=corpus.digest
-    )
+    found = [
+        replace(r, outcome=Outcome(outcome_of(r) or ("disputed" if r.klass == "disputed" else "pass"))) for r in found
+    ]
+    return Run(AdapterRecord("k", "1"), corpus.oracle, corpus.selection, found, corpus=corpus.digest)
 
 
 @pytest.fixture
@@ -131,8 +132,7 @@ def test_baselines_fit_exactly_and_stay_short():
     part = [result for result in second.results if result.op == "slice"]
     baseline = updated(baseline, replace(second, results=part))
     for result in part + [result for result in first.results if result.op == "split"]:
-        baseline.mark(result)
-        assert result.baseline == ("known" if result.failed else ""), result.id
+        assert baseline.mark(result).baseline == ("known" if result.failed else ""), result.id
 
 
 def test_shards_merge_and_a_missing_one_is_noticed(cli, small, tmp_path):
@@ -158,7 +158,7 @@ def test_diff_lists_regressions_fixes_and_sides(small):
     selection = Selection((str(small),))
     old = made_up(selection, lambda r: {"small/row": "wrong", "small/nothing": "refused"}.get(r.id))
     new = made_up(selection, lambda r: {"small/uneven": "accepted", "small/nothing": "wrong"}.get(r.id))
-    new.results[-2].side = "interpreter"
+    new.results[-2] = replace(new.results[-2], side="interpreter")
     text, status = diff(old, new, None)
     sections = [section.splitlines() for section in text.split("\n\n")[1:]]
     assert status == 1

@@ -11,7 +11,7 @@ import numpy as np
 
 from slicecheck.adapters.driver import drive, is_model_adapter
 from slicecheck.adapters.loading import load_adapter
-from slicecheck.contract import Crashed, DeviceLost, Outputs
+from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
 from slicecheck.corpus.case import Case
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.support import limits
@@ -78,6 +78,8 @@ def _attribute(adapter: Any, key: str) -> Any:
 
 
 def _reply(returned: Any) -> Reply:
+    if returned is COMPILED:
+        return Reply("compiled")
     outputs = returned if isinstance(returned, Outputs) else Outputs(returned)
     arrays = [
         _array(item) for item in (outputs.arrays if isinstance(outputs.arrays, list | tuple) else [outputs.arrays])

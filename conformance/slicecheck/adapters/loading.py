@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import inspect
@@ -16,6 +17,7 @@ from typing import Any
 from slicecheck.adapters import BUNDLED
 from slicecheck.contract import DeviceLost
 from slicecheck.support.errors import InputError, suggest
+from slicecheck.support.text import parse_boolean
 from slicecheck.workers.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
@@ -113,10 +115,9 @@ def _convert(key: str, value: Any, parameter: inspect.Parameter) -> Any:
     kind = annotation.replace(" ", "").removesuffix("|None").removesuffix("|NoneType")
     if not isinstance(value, str) or kind not in ("bool", "int", "float"):
         return value
-    try:
-        if kind == "bool":
-            return ("false", "true", "no", "yes", "0", "1", "off", "on").index(value.lower()) % 2 == 1
-        return int(value, 0) if kind == "int" else float(value)
-    except ValueError:
-        wanted = {"bool": "true or false", "int": "an integer", "float": "a number"}[kind]
-        raise InputError(f"option `{key}` is `{value}`; write {wanted}") from None
+    with contextlib.suppress(ValueError):
+        converted = parse_boolean(value) if kind == "bool" else int(value, 0) if kind == "int" else float(value)
+        if converted is not None:
+            return converted
+    wanted = {"bool": "true or false", "int": "an integer", "float": "a number"}[kind]
+    raise InputError(f"option `{key}` is `{value}`; write {wanted}")

@@ -26,7 +26,7 @@ def command(export: Path, sources: tuple[Path, ...], name: str, disputed: str, g
     export, or the folders of output files of any other.
     """
     manifest = read_manifest(export)
-    gate.check(name, manifest.selection.get("shard"))
+    gate.check(name, manifest.selection.shard)
     run = import_run(manifest, sources, name, disputed)
     hints = resume_hints(manifest, run)
     summary, status = gate.finish(run)

@@ -6,7 +6,6 @@ from slicecheck.commands import _options
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.reporting.terminal import call
 from slicecheck.running.runner import Setup
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
@@ -30,7 +29,7 @@ def command(setup: Setup, id: str, cases: tuple[str, ...], out: Path | None, sec
         raise InputError(f"{entry.case.id} does not fail on {setup.adapter}: its outcome is {shrunk.result.outcome}")
     out = out or Path("reports", "shrunk", as_name(entry.case.id))
     confirmed = write_report(shrunk, setup, out)
-    click.echo(f"{'Minimal' if shrunk.minimal else 'Smallest so far (see --seconds)'}: {call(shrunk.result)}")
+    click.echo(f"{'Minimal' if shrunk.minimal else 'Smallest so far (see --seconds)'}: {shrunk.result.call}")
     click.echo(plain(f"{shrunk.result.outcome}: {evidence(shrunk.result)}"))
     click.echo(f"Wrote case.yaml, case.tflite and repro.py in {shown(out)}")
     click.echo(f"repro.py was run, and {'shows the failure' if confirmed else 'does NOT show the failure by itself'}.")

@@ -1,12 +1,11 @@
 import math
-import shlex
 from pathlib import Path
 
 import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.profiles import Profile, load_profile
-from slicecheck.running.runner import TIMEOUT, Setup
+from slicecheck.running.runner import Setup
 from slicecheck.session import settings
 from slicecheck.tools.sweep.plan import SweepPlan
 from slicecheck.tools.sweep.session import sweep
@@ -50,14 +49,6 @@ def command(
     wanted = settings.selection(op=op, dtype=dtype, max_rank=max_rank, klass=klass).filter
     budget = seconds or (_SECONDS if count is None else None)
     plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
-    text, status = sweep(plan, setup, out, _run_command(setup))
+    text, status = sweep(plan, setup, out)
     click.echo(text)
     return status
-
-
-def _run_command(setup: Setup) -> str:
-    words = ["slicecheck", "run", setup.adapter]
-    for key, value in setup.options.items():
-        words += ["--option", f"{key}={value}"]
-    words += ["--timeout", f"{setup.timeout:g}"] * (setup.timeout != TIMEOUT)
-    return shlex.join(words + ["--disputed", "interpreter"] * setup.like_interpreter)

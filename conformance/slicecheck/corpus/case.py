@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from slicecheck.corpus import values
 from sliceoracle.call import Call
-from sliceoracle.dtypes import Shape, from_bytes
+from sliceoracle.dtypes import Shape, from_bytes, to_bytes
 from sliceoracle.graph import Quantization
 from sliceoracle.inputs import generate
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import WINDOW_FEATURES, Invalid, Params, window_features
 
-CLASSES = ("valid", "invalid", "disputed")
+# Keys of a case file with their values, as JSON and YAML hold them.
+CaseKeys: TypeAlias = dict[str, bool | int | str | list[Any] | dict[str, int | float]]
 
 # Delegates decline these types without quantization. A power of two survives a trip through float.
 DEFAULT_QUANTIZATION = {
@@ -61,6 +63,20 @@ class Case:
     why: str = ""
     path: Path | None = None
     line: int = 0
+    edition: int = 1  # of the corpus, in which it was added
+
+    @staticmethod
+    def from_keys(id: str, keys: Mapping[str, Any]) -> Case:
+        """The inverse of `keys`, for what we stored ourselves. Raises KeyError, TypeError or ValueError."""
+        rest: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+        op, dtype, shape = rest.pop("op"), rest.pop("dtype"), rest.pop("shape")
+        mode, index_dtype = rest.pop("index_mode", "constant"), rest.pop("index_dtype", "int32")
+        quantization = DEFAULT_QUANTIZATION.get(dtype)
+        if "quantization" in rest:
+            given = rest.pop("quantization")
+            quantization = Quantization(**given) if isinstance(given, dict) else None
+        data = to_bytes(values.decode(rest.pop("values"), dtype)) if "values" in rest else None
+        return Case(id, shape, dtype, OPS[op](**rest), mode, index_dtype, quantization, data)
 
     @property
     def op(self) -> str:
@@ -70,6 +86,10 @@ class Case:
     def name(self) -> str:
         """The id without the file's path, as the goldens key it."""
         return self.id.rpartition("/")[2]
+
+    @property
+    def notation(self) -> str:
+        return self.params.notation()
 
     @property
     def size(self) -> int:
@@ -109,16 +129,16 @@ class Case:
         }
         return frozenset(found.union(name for name, present in traits.items() if present))
 
-    def param_keys(self) -> dict[str, Any]:
+    def param_keys(self) -> CaseKeys:
         """The operator's parameters as a case file has them, without those at their default."""
         pairs = ((f, getattr(self.params, f.name)) for f in fields(self.params))
         return {
             f.name: list(v) if isinstance(v, tuple) else v for f, v in pairs if f.default is MISSING or v != f.default
         }
 
-    def keys(self, *, with_values: bool = True) -> dict[str, Any]:
+    def keys(self, *, with_values: bool = True) -> CaseKeys:
         """The call as an entry of a case file, without the keys that are at their default."""
-        entry = {"op": self.op, "dtype": self.dtype, "shape": list(self.shape), **self.param_keys()}
+        entry: CaseKeys = {"op": self.op, "dtype": self.dtype, "shape": list(self.shape), **self.param_keys()}
         if self.index_mode != "constant":
             entry["index_mode"] = self.index_mode
         if self.index_dtype != "int32":

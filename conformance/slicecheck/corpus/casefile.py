@@ -54,7 +54,7 @@ def dump_cases(cases: Iterable[Case], why: str = "") -> str:
     """A case file that reads back as these calls, one entry each. Names must be valid and unique."""
     entries = []
     for case in cases:
-        extra = {"expect": case.expect} if case.expect != "valid" else {}
+        extra = {"expect": str(case.expect)} if case.expect != "valid" else {}
         entries.append({"name": case.name, **({"why": case.why} if case.why else {}), **case.keys(), **extra})
     document = {"format": 1, **({"why": why} if why else {}), "cases": entries}
     return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
@@ -122,7 +122,8 @@ def _build(id: str, defaults: Keys, own: Keys, path: Path, line: int, problems: 
         return None
     _check_widths(params, index_dtype or "int64", keys, line)
     mode, expect, why = get("index_mode", "constant"), get("expect", "valid"), (get("why") or "").strip()
-    return Case(id, shape, dtype, params, mode, index_dtype, quantization, data, expect, why, path, line)
+    edition = get("edition", 1)
+    return Case(id, shape, dtype, params, mode, index_dtype, quantization, data, expect, why, path, line, edition)
 
 
 def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -> Params | None:

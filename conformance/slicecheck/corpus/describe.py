@@ -13,6 +13,7 @@ from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.corpus.values import as_text
 from slicecheck.support.files import shown
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array
 from sliceoracle.ops.base import Invalid
 
@@ -33,11 +34,11 @@ def describe(entry: CorpusEntry) -> str:
     lines = [case.id, *(f"  {key:<17}{value}" for key, value in rows.items() if value)]
     lines += ["", f"input {list(case.shape)}", _grid(case.call().input)]
     sides = {"expected": golden.rules}
-    if golden.klass == "disputed":
+    if golden.klass == CaseClass.DISPUTED:
         sides = {"by the rules,": golden.rules, "by the interpreter,": golden.interpreter}
     for title, side in sides.items():
         if isinstance(side, str):
-            reason = _broken_rule(case) if side is golden.rules else ""
+            reason = f": {rule}" if side is golden.rules and (rule := broken_rule(case)) else ""
             lines += ["", f"{title} {'a refusal' if side == 'refuses' else 'the answer is undefined'}{reason}"]
         for i, array in enumerate(expected_arrays(case, side) or ()):
             lines += ["", f"{title} output {i} {list(array.shape)}", _grid(array)]
@@ -57,11 +58,11 @@ def summarize(case: Case, side: Side) -> str:
     return "; ".join(parts) + f"; and {len(side) - 4} more outputs" * (len(side) > 4)
 
 
-def _broken_rule(case: Case) -> str:
+def broken_rule(case: Case) -> str:
     try:
         case.params.resolve(case.shape, case.index_dtype)
     except Invalid as invalid:
-        return f": {invalid} (the rule: {case.params.RULES[invalid.rule]})"
+        return f"{invalid} (the rule: {case.params.RULES[invalid.rule]})"
     return ""
 
 

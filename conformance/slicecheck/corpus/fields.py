@@ -9,6 +9,7 @@ from typing import Any
 
 from slicecheck.corpus.yamltree import Node, Problem, Problems
 from slicecheck.support.errors import suggest
+from slicecheck.support.text import clipped, parse_boolean, parse_integer
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,6 @@ def scalar(node: Node, wanted: str) -> str:
         found = "nothing" if node.is_null else "a list" if isinstance(node.value, list) else "a mapping"
         raise Problem(node.line, f"found {found}; write {wanted}")
     return node.value
-
-
-def clipped(text: str) -> str:
-    """A user's text, fit for one line of a message."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")[1:-1]
-
-
-def parse_integer(text: str) -> int | None:
-    """Decimal, also with leading zeros, or with a 0b, 0o or 0x prefix. None if it is not an integer."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
-    try:
-        return int(text, 0 if text.lstrip("+-")[1:2].isalpha() else 10) if text.isascii() and len(text) < 80 else None
-    except ValueError:
-        return None
 
 
 def integer(low: int, high: int) -> Field:
@@ -62,15 +49,16 @@ def _mask(node: Node) -> int:
 
 
 def _boolean(node: Node) -> bool:
-    text = scalar(node, "true or false").lower()
-    if text not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+    text = scalar(node, "true or false")
+    if (value := parse_boolean(text)) is None:
         raise Problem(node.line, f"`{clipped(text)}` is not true or false; write one of those")
-    return text in ("true", "yes", "on", "1")
+    return value
 
 
 MASK = Field(_mask, {"type": ["integer", "string"], "pattern": "^0[bxo][0-9a-fA-F_]+$"})
 BOOLEAN = Field(_boolean, {"type": "boolean"})
 TEXT = Field(lambda node: scalar(node, "text"), {"type": ["string", "number", "boolean"]})
+EDITION = integer(1, 1000)
 ANYTHING = Field(lambda node: node, {})
 
 
@@ -92,7 +80,7 @@ def spelled(text: str, names: Iterable[str]) -> str | None:
 
 
 def choice(names: Iterable[str]) -> Field:
-    known = list(names)
+    known = list(map(str, names))
 
     def read(node: Node) -> str:
         text = scalar(node, f"one of {', '.join(known)}")

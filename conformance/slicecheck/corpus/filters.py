@@ -8,9 +8,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Protocol
 
+from msgspec import to_builtins
+
 from slicecheck.corpus import fields as f
-from slicecheck.corpus.case import CLASSES, FEATURES
+from slicecheck.corpus.case import FEATURES
 from slicecheck.support import limits
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.ops import OPS
 
@@ -39,7 +42,7 @@ FILTER_KEYS = {
     "min_rank": _RANK,
     "max_rank": _RANK,
     "max_elements": _COUNT,
-    "class": f.list_of(f.choice(CLASSES), or_one=True),
+    "class": f.list_of(f.choice(CaseClass), or_one=True),
     "with": _FEATURES,
     "without": _FEATURES,
     "match": f.list_of(f.TEXT, or_one=True),
@@ -73,7 +76,7 @@ class Filter:
 
     def to_keys(self) -> dict[str, Any]:
         pairs = zip(FILTER_KEYS, (getattr(self, field.name) for field in fields(self)), strict=True)
-        return {key: list(v) if isinstance(v, tuple) else v for key, v in pairs if v not in ((), None)}
+        return {key: to_builtins(list(v) if isinstance(v, tuple) else v) for key, v in pairs if v not in ((), None)}
 
     def accepts(self, subject: Subject, klass: str) -> bool:
         rank = len(subject.shape)

@@ -15,6 +15,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
 from sliceoracle.call import legal_windows
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array, Shape, from_bytes, to_bytes
 
 # Larger outputs are stored as a digest of the interpreter's bytes; the rules rebuild them when they are shown.
@@ -51,20 +52,20 @@ Side: TypeAlias = tuple[Expected, ...] | Literal["refuses", "undefined"]
 class Golden:
     call: str  # the case's fingerprint
     dtype: str
-    klass: str
+    klass: CaseClass
     rules: Side
     interpreter: Side
 
     @staticmethod
-    def of(case: Case, klass: str, rules: list[Array] | str, interpreter: list[Array] | str) -> Golden:
+    def of(case: Case, klass: CaseClass, rules: list[Array] | str, interpreter: list[Array] | str) -> Golden:
         def side(answer: Any, inline: int) -> Any:
             if isinstance(answer, str):
                 return answer
             small = sum(y.size for y in answer) <= inline
             return tuple(Expected.of(y, small) for y in answer)
 
-        witnessed = side(interpreter, _INLINE_DISPUTED if klass == "disputed" else _INLINE)
-        ruled = side(rules, _INLINE) if klass == "disputed" else witnessed
+        witnessed = side(interpreter, _INLINE_DISPUTED if klass == CaseClass.DISPUTED else _INLINE)
+        ruled = side(rules, _INLINE) if klass == CaseClass.DISPUTED else witnessed
         return Golden(case.fingerprint, case.dtype, klass, ruled, witnessed)
 
     def to_json(self) -> dict[str, Any]:
@@ -96,7 +97,7 @@ class Golden:
                 raise ValueError("the class or the outputs are unknown")
         except (KeyError, TypeError, OverflowError) as error:
             raise ValueError(error) from None
-        return Golden(case.fingerprint, case.dtype, entry["class"], rules, interpreter)
+        return Golden(case.fingerprint, case.dtype, CaseClass(entry["class"]), rules, interpreter)
 
 
 def expected_arrays(case: Case, side: Side, data: Array | None = None) -> list[Array] | None:

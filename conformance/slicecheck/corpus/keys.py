@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from slicecheck.corpus import fields as f
-from slicecheck.corpus.case import CLASSES
 from slicecheck.corpus.fields import Field
 from slicecheck.corpus.notation import parse_index
 from slicecheck.corpus.yamltree import Node, Problem
 from slicecheck.support import limits
+from slicecheck.support.text import clipped
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
@@ -36,7 +37,7 @@ def read_name(node: Node) -> str:
     name = unicodedata.normalize("NFC", text.strip())
     if not re.fullmatch(rf"\w[\w.+-]{{0,{limits.NAME_LENGTH - 1}}}", name):
         rule = f"a name is up to {limits.NAME_LENGTH} letters, digits and `_.+-`"
-        raise Problem(node.line, f"`{f.clipped(text)}` cannot be part of an id: {rule}; write `{as_name(text)}`")
+        raise Problem(node.line, f"`{clipped(text)}` cannot be part of an id: {rule}; write `{as_name(text)}`")
     return name
 
 
@@ -59,7 +60,7 @@ def _quantization(node: Node) -> Quantization | str:
     except ValueError:
         scale = math.nan
     if not 0 < scale < math.inf:
-        raise Problem(node.value["scale"].line, f"scale `{f.clipped(text)}` will not do; write a positive float32")
+        raise Problem(node.value["scale"].line, f"scale `{clipped(text)}` will not do; write a positive float32")
     return Quantization(scale, INT64.read(node.value["zero_point"]))
 
 
@@ -112,7 +113,8 @@ CALL_KEYS: dict[str, Field] = {
     "around": f.choice(("whole", "cropped", "unit", "thin")).doc(
         "The axes that `embed` adds: kept whole, cropped, of length 1 (unit), or 1 but for a last of 3 (thin)."
     ),
-    "expect": f.choice((*CLASSES, "any")).doc("The class. Regeneration fails where the witnesses say otherwise."),
+    "expect": f.choice((*CaseClass, "any")).doc("The class. Regeneration fails where the witnesses say otherwise."),
+    "edition": f.EDITION.doc("The edition of the corpus that added the case. The default is 1."),
     "why": f.TEXT.doc("The behaviour that is tested, in a sentence."),
 }
 

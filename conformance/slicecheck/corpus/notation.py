@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from slicecheck.corpus.fields import clipped, parse_integer
+from slicecheck.support.text import clipped, parse_integer
 from sliceoracle.ops.strided_slice import MASKS, MAX_ENTRIES, StridedSlice
 
 

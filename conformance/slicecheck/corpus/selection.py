@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import shlex
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec import Struct, to_builtins
+from msgspec import field as stored_as
+from msgspec.structs import replace
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.casefile import read_cases
@@ -22,9 +27,37 @@ class CorpusEntry(NamedTuple):
     golden: Golden
 
 
+class SelectionRecord(Struct, frozen=True, omit_defaults=True):
+    """A selection as results and manifests store it: the flags that were given, and what came of them."""
+
+    cases: tuple[str, ...]
+    op: tuple[str, ...] = ()
+    dtype: tuple[str, ...] = ()
+    max_rank: int | None = None
+    klass: tuple[str, ...] = stored_as(default=(), name="class")
+    having: tuple[str, ...] = stored_as(default=(), name="with")
+    without: tuple[str, ...] = ()
+    match: tuple[str, ...] = ()
+    profile: str | None = None
+    shard: tuple[int, int] | None = None
+    deselected: int = 0  # by pytest
+
+    def flags(self) -> list[str]:
+        """The command-line words that select the same cases."""
+        words = []
+        for key, given in to_builtins(replace(self, deselected=0)).items():
+            if key == "shard":
+                given = "{}/{}".format(*given)
+            if (key, given) != ("cases", ("builtin",)):
+                for value in given if isinstance(given, tuple) else [given]:
+                    words += [f"--{key.replace('_', '-')}", str(value)]
+        return words
+
+
 @dataclass(frozen=True)
 class Corpus:
     entries: list[CorpusEntry]
+    selection: SelectionRecord
     oracle: str  # the engines and versions that wrote the goldens
     digest: str = ""  # of the selected cases before sharding, so that shards of different corpora do not merge
 
@@ -36,15 +69,10 @@ class Selection:
     filter: Filter = field(default_factory=Filter)
     shard: tuple[int, int] | None = None  # (I, N), counted from 1
 
-    def to_json(self) -> dict[str, Any]:
-        extra = {"profile": self.profile, "shard": self.shard and list(self.shard)}
-        return {"cases": list(self.cases), **self.filter.to_keys(), **{k: v for k, v in extra.items() if v}}
-
-    @staticmethod
-    def from_json(data: dict[str, Any]) -> Selection:
-        shard = data.get("shard")
-        cases = tuple(data.get("cases") or ["builtin"])
-        return Selection(cases, data.get("profile"), Filter.from_keys(data), shard and (shard[0], shard[1]))
+    def record(self) -> SelectionRecord:
+        rule = self.filter
+        flags = rule.op, rule.dtype, rule.max_rank, rule.klass, rule.having, rule.without, rule.match
+        return SelectionRecord(self.cases, *flags, self.profile, self.shard)
 
     def load(self) -> Corpus:
         """Raises InputError on a bad file, a missing or stale golden, or if nothing is selected."""
@@ -70,10 +98,10 @@ class Selection:
             mine = set(ranked[self.shard[0] - 1 :: self.shard[1]])
             entries = [entry for entry in entries if entry.case.id in mine]
         if not entries:
-            given = ", ".join(f"{key} {value}" for key, value in self.to_json().items())
+            given = shlex.join(self.record().flags())
             hint = "; a pattern must match the whole id, so try *TEXT*" if self.filter.match else ""
             raise InputError(f"the selection matches no case ({given}){hint}")
-        return Corpus(entries, ", ".join(sorted(engines)), digest)
+        return Corpus(entries, self.record(), ", ".join(sorted(engines)), digest)
 
 
 def load_one(id: str, cases: tuple[str, ...]) -> CorpusEntry:

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from slicecheck.corpus.fields import clipped, parse_integer
+from slicecheck.support.text import clipped, parse_boolean, parse_integer
 from sliceoracle.dtypes import DTYPES, Array, DType, dtype_name, element_keys, strings
 
 _HEX = re.compile(r"hex\(((?:[0-9a-fA-F]{2})*)\)")
@@ -92,9 +92,9 @@ def _string(item: Any, spec: DType) -> Any:
 
 
 def _bool(item: Any, spec: DType) -> Any:
-    if (text := str(item).lower()) not in ("true", "1", "yes", "false", "0", "no"):
+    if (value := parse_boolean(str(item))) is None:
         raise ValueError("true or false")
-    return text in ("true", "1", "yes")
+    return value
 
 
 def _integer(item: Any, spec: DType) -> Any:

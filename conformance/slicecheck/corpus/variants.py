@@ -12,11 +12,12 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from slicecheck.corpus.fields import clipped, read_mapping
+from slicecheck.corpus.fields import read_mapping
 from slicecheck.corpus.keys import CALL_KEYS, read_name
 from slicecheck.corpus.yamltree import Node, Problem, Problems
 from slicecheck.support import limits
 from slicecheck.support.errors import suggest
+from slicecheck.support.text import clipped
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Quantization
 from sliceoracle.ops.base import Params, Surround

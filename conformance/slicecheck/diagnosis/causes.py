@@ -14,7 +14,9 @@ from typing import Any
 from slicecheck.corpus.filters import Filter
 from slicecheck.diagnosis.induction import Index, Match
 from slicecheck.diagnosis.naming import name_fault
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
 
 _MOST = 16  # causes for one kind of failure; the last takes all that are left
 _CAUSE_BITS = 20  # what one more cause costs a reader
@@ -85,18 +87,22 @@ def find_causes(results: Sequence[Result]) -> list[Cause]:
     groups: Counter[tuple[str, str, str]] = Counter()
     for (klass, outcome, _), positions in by_operator.items():
         groups[klass, outcome, symptoms([results[i] for i in positions], most=1)] += index.bits(positions)
-    fine = index.bits(i for i, r in enumerate(results) if r.outcome in ("pass", "disputed") and not r.undefined)
+    fine = index.bits(
+        i for i, r in enumerate(results) if r.outcome in (Outcome.PASS, Outcome.DISPUTED) and not r.undefined
+    )
     passed = [results[i] for i in index.positions(fine)]
-    ran = index.bits(i for i, result in enumerate(results) if result.outcome in ("wrong", "crash", "timeout"))
+    ran = index.bits(
+        i for i, result in enumerate(results) if result.outcome in (Outcome.WRONG, Outcome.CRASH, Outcome.TIMEOUT)
+    )
 
     def against(klass: str, outcome: str) -> int:
-        return (fine | ran if outcome == "refused" else fine) & index.sets["klass"][klass]
+        return (fine | ran if outcome == Outcome.REFUSED else fine) & index.sets["klass"][klass]
 
     parts: dict[tuple[str, str, object], int] = {}
     for (klass, outcome, _), failing in groups.items():
         passing = against(klass, outcome)
         for cases in _merged(index, list(_cover(index, failing, passing)), passing):
-            fault = name_fault(_smallest_first(index, cases), passed) if outcome == "wrong" else None
+            fault = name_fault(_smallest_first(index, cases), passed) if outcome == Outcome.WRONG else None
             key = (klass, outcome, fault or cases)  # the parts that one fault explains are one cause
             parts[key] = parts.get(key, 0) | cases
     causes = []
@@ -107,7 +113,7 @@ def find_causes(results: Sequence[Result]) -> list[Cause]:
         rule = replace(rule, op=ops) if len(ops) == 1 else rule  # even where other conditions imply it
         misses = sum(rule.accepts(results[i], klass) for i in index.positions(passing))
         causes.append(Cause(klass, outcome, rule, members, misses, label if isinstance(label, tuple) else None))
-    return sorted(causes, key=lambda c: (c.klass != "valid", _ORDER.index(c.outcome), -len(c.members)))
+    return sorted(causes, key=lambda c: (c.klass != CaseClass.VALID, _ORDER.index(c.outcome), -len(c.members)))
 
 
 def _cover(index: Index, left: int, passing: int) -> Iterator[int]:
@@ -180,7 +186,7 @@ def describe(rule: Filter) -> str:
 
 def symptoms(members: Sequence[Result], most: int = 2) -> str:
     """What most of these failures look like."""
-    seen = (r.detail.get("symptom", r.reason) if r.outcome == "wrong" else r.outcome for r in members)
+    seen = ((r.detail.symptom or r.reason) if r.outcome == Outcome.WRONG else r.outcome for r in members)
     counts = Counter(_SYMPTOMS.get(str(symptom), "wrong values") for symptom in seen).most_common(most)
     return " or ".join(text for i, (text, count) in enumerate(counts) if not i or count > len(members) / 5)
 
@@ -189,13 +195,13 @@ def evidence(result: Result) -> str:
     """The one line that says most about a failure."""
     printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
     telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
-    told = str(result.detail.get("text", ""))
-    if result.outcome in ("wrong", "accepted"):
+    told = result.detail.text
+    if result.outcome in (Outcome.WRONG, Outcome.ACCEPTED):
         return told if told and result.reason in ("", "values", "shape") else result.message
     message = result.message.strip().partition("\n")[0]
     return (
         f"{message} ({telling[:200]})"
-        if telling and result.outcome not in ("error", "skipped")
+        if telling and result.outcome not in (Outcome.ERROR, Outcome.SKIPPED)
         else message or result.outcome
     )
 

@@ -11,6 +11,7 @@ from slicecheck.results.explain import digest
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
+from sliceoracle.classes import CaseClass
 
 _SAMPLE, _ELEMENTS = 12, 100_000
 
@@ -22,7 +23,7 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
     """
     from slicecheck.strength.catalogue import FAULTS  # only a run with wrong answers pays for the import
 
-    wrong = _sample([result for result in failures if result.detail.get("answer")], _SAMPLE)
+    wrong = _sample([result for result in failures if result.detail.answer], _SAMPLE)
     ops = {result.op for result, _ in wrong}
     fitting = [
         fault
@@ -33,7 +34,9 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
         return None
     # A fault may sit in one dtype's or one rank's path, so only such cases can speak against it.
     paths = {(result.op, result.dtype, len(result.shape)) for result in failures}
-    right = _sample([r for r in passed if r.klass == "valid" and (r.op, r.dtype, len(r.shape)) in paths], 4 * _SAMPLE)
+    right = _sample(
+        [r for r in passed if r.klass == CaseClass.VALID and (r.op, r.dtype, len(r.shape)) in paths], 4 * _SAMPLE
+    )
     truths = [(case, _truth(case)) for _, case in right]
     misses = [sum(answer(fault.run, case).outputs != truth for case, truth in truths) for fault in fitting]
     best = fitting[misses.index(min(misses))]
@@ -49,10 +52,10 @@ def _sample(results: Sequence[Result], count: int) -> list[tuple[Result, Case]]:
 
 
 def _same(reply: Reply, result: Result) -> bool:
-    if digest(reply.outputs) != result.detail["answer"]:
+    if digest(reply.outputs) != result.detail.answer:
         return False
-    shape = result.detail.get("actual", {}).get("shape")
-    return not result.shapes_checked or shape is None or any(list(y.shape) == shape for y in reply.outputs)
+    shape = result.detail.actual.shape if result.detail.actual else None
+    return not result.shapes_checked or shape is None or any(y.shape == shape for y in reply.outputs)
 
 
 def _truth(case: Case) -> tuple[RawTensor, ...]:

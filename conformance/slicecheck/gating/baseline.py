@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.filters import FILTER_KEYS, Filter
 from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
 from slicecheck.corpus.yamltree import Problems, read_documents
 from slicecheck.diagnosis.induction import Classed
-from slicecheck.results.judge import FAILURES, kind
+from slicecheck.results.outcome import FAILURES, Outcome, Standing, kind
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
 
@@ -41,7 +42,7 @@ _HEADER = """\
 @dataclass(frozen=True)
 class Known:
     reason: str
-    outcome: str
+    outcome: Outcome
     filter: Filter
     exceptions: tuple[str, ...] = ()  # id patterns
     profile: str | None = None
@@ -64,7 +65,7 @@ class Known:
         return Filter(match=self.exceptions)
 
     def to_keys(self) -> dict[str, Any]:
-        keys = {"reason": self.reason, "outcome": self.outcome, "flaky": self.flaky, "profile": self.profile}
+        keys = {"reason": self.reason, "outcome": str(self.outcome), "flaky": self.flaky, "profile": self.profile}
         keys |= {**self.filter.to_keys(), "except": list(self.exceptions)}
         given = {key: value for key, value in keys.items() if value is not False and value not in (None, [])}
         return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in given.items()}
@@ -75,18 +76,19 @@ class Baseline:
     entries: tuple[Known, ...] = ()
     cases: tuple[str, ...] = ()  # the corpora that it was written for
 
-    def mark(self, result: Result) -> None:
-        """Sets the result's `baseline` and `entry`."""
-        result.baseline, result.entry = "", None
+    def mark(self, result: Result) -> Result:
+        """The result with its `baseline` and `entry`."""
+        unlisted = replace_fields(result, baseline=Standing.UNLISTED, entry=None)
         number = next((i for i, entry in enumerate(self.entries) if entry.takes(result)), None)
-        if number is None or result.outcome == "not_run":
-            return
+        if number is None or result.outcome == Outcome.NOT_RUN:
+            return unlisted
         entry, now = self.entries[number], kind(result.outcome)
-        tolerated = entry.flaky and now != "skipped"
+        tolerated = entry.flaky and now != Outcome.SKIPPED
         if now is None and (tolerated or result.undefined):
-            return
-        result.entry = number
-        result.baseline = "known" if tolerated or now == kind(entry.outcome) else "changed" if now else "fixed"
+            return unlisted
+        known = tolerated or now == kind(entry.outcome)
+        standing = Standing.KNOWN if known else Standing.CHANGED if now else Standing.FIXED
+        return replace_fields(result, baseline=standing, entry=number)
 
     def dump(self, path: Path) -> str:
         """Paths are written relative to the file, so that it works from any directory."""
@@ -147,7 +149,13 @@ def load_baseline(path: Path) -> Baseline:
             problems.add(node.line_of("profile"), str(error))
         extras = keys.get("except") or (), keys.get("profile"), bool(keys.get("flaky"))
         entries.append(
-            Known(keys.get("reason", ""), keys.get("outcome", ""), Filter.from_keys(keys), *extras, node.line)
+            Known(
+                keys.get("reason", ""),
+                Outcome(keys.get("outcome") or "wrong"),
+                Filter.from_keys(keys),
+                *extras,
+                node.line,
+            )
         )
     problems.check()
     return Baseline(tuple(entries), tuple(moved(name, path.parent, Path()) for name in top.get("cases") or ()))

@@ -14,10 +14,9 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.causes import describe, evidence, symptoms
 from slicecheck.diagnosis.induction import Index, Match
 from slicecheck.gating.baseline import Baseline, Known, moved
-from slicecheck.results.judge import kind
-from slicecheck.results.result import Result
+from slicecheck.results.outcome import Outcome, kind
+from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import Run
-from slicecheck.running.runner import not_run
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import plain
 
@@ -27,7 +26,7 @@ _FEW = 8  # exceptions that an entry may gain before it is described anew
 
 def updated(old: Baseline, run: Run) -> Baseline:
     """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
-    selection = Selection.from_json(run.selection)
+    selection = run.selection
     sources = tuple(
         dict.fromkeys(
             (*(old.cases or ["builtin"] * bool(old.entries)), *(moved(c, Path(), Path()) for c in selection.cases))
@@ -36,7 +35,7 @@ def updated(old: Baseline, run: Run) -> Baseline:
     subjects, whole = _universe(run, sources)
     index = Index(subjects)
     taken = [index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject)) for entry in old.entries]
-    unseen = index.bits(i for i, subject in enumerate(subjects) if subject.outcome == "not_run")
+    unseen = index.bits(i for i, subject in enumerate(subjects) if subject.outcome == Outcome.NOT_RUN)
     wanted = {
         name: index.bits(i for i, subject in enumerate(subjects) if kind(subject.outcome) == name)
         for name in ("skipped", "refused", "error", "wrong")
@@ -49,7 +48,7 @@ def updated(old: Baseline, run: Run) -> Baseline:
     cover = _Cover(index, subjects)
     # Any entry may take a case on which every answer is allowed.
     cover.left &= ~index.bits(
-        i for i, subject in enumerate(subjects) if subject.outcome == "disputed" and subject.undefined
+        i for i, subject in enumerate(subjects) if subject.outcome == Outcome.DISPUTED and subject.undefined
     )
     for entry, cases in zip(old.entries, taken, strict=True):
         cases &= cover.left
@@ -61,7 +60,7 @@ def updated(old: Baseline, run: Run) -> Baseline:
             cover.add(_without(entry, exceptions, cover, good), good)
         else:
             cover.learn(good, entry, Match(entry.filter, cases))
-    scope = Known("", "", Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
+    scope = Known("", Outcome.WRONG, Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
     inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
     for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
         cover.learn(cases, scope, Match(Filter(), inside))
@@ -141,7 +140,7 @@ class _Cover:
             subject = f"Some {describe(Filter(op=entry.filter.op))} cases" if listed else describe(entry.filter)
             ((said, count),) = Counter(map(evidence, members)).most_common(1)
             # Wrong values differ from run to run, and would make noise in a diff.
-            quote = f": {said}" if kind(outcome) != "wrong" and count > len(members) / 2 else ""
+            quote = f": {said}" if kind(outcome) != Outcome.WRONG and count > len(members) / 2 else ""
             entry = replace(entry, reason=plain(f"{subject}: {symptoms(members)}{quote}"), outcome=outcome)
         self.add(entry, cases)
 

@@ -7,14 +7,14 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import pytest
 
 from slicecheck.corpus.keys import as_name
 from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState
 from slicecheck.pytest_front.suite import Suite
-from slicecheck.results.result import Result
-from slicecheck.results.run import Run
-from slicecheck.running.runner import not_run
+from slicecheck.results.result import Result, not_run
+from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.session.options import GATE, SELECTION, SETUP
 from slicecheck.support.errors import InputError
 
@@ -77,8 +77,9 @@ class Front:
         key = data["suite"]
         if key not in self._plans:  # collected by an xdist worker
             self._plans[key] = SuiteState(key, data["adapter"]["name"], data["given"])
-        plan, result = self._plans[key], Result.from_json(data["result"])
-        plan.adapter = data.get("adapter", plan.adapter)
+        plan, result = self._plans[key], msgspec.convert(data["result"], Result)
+        if "adapter" in data:
+            plan.adapter = msgspec.convert(data["adapter"], AdapterRecord)
         plan.results[result.id] = result
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -113,7 +114,5 @@ def _run(plan: SuiteState, selected: set[str]) -> Run:
     corpus = plan.corpus
     entries = [e for e in corpus.entries if e.case.id in plan.results or f"{plan.key}::{e.case.id}" in selected]
     results = [plan.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
-    selection = plan.selection.to_json()
-    if len(entries) < len(corpus.entries):
-        selection["deselected"] = len(corpus.entries) - len(entries)
+    selection = msgspec.structs.replace(corpus.selection, deselected=len(corpus.entries) - len(entries))
     return Run(plan.adapter, corpus.oracle, selection, results, plan.setup.disputed, corpus.digest)

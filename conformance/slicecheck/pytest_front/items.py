@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec import to_builtins
 
 from slicecheck.corpus.selection import Corpus, CorpusEntry
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.reporting.terminal import call
+from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
+from slicecheck.results.run import AdapterRecord
 from slicecheck.results.verdict import objection, skips_fail
 from slicecheck.running.runner import Runner, in_running_order
 from slicecheck.session import settings
@@ -36,7 +38,7 @@ class SuiteState:
         self.gate = settings.gate(**own[2])
         self.baseline = self.gate.check(adapter, self.selection.shard)
         self.runner: Runner | None = None
-        self.adapter: dict[str, Any] | None = None
+        self.adapter: AdapterRecord | None = None
         self.results: dict[str, Result] = {}
 
     @cached_property
@@ -99,21 +101,21 @@ class CaseItem(pytest.Item):
             plan.runner = self._start()
             head = {"adapter": plan.runner.adapter, "given": plan.given}
         result = plan.runner.result(self.entry)
-        self.payload = json.dumps({"suite": plan.key, "result": result.to_json(), **head}, default=str)
+        self.payload = json.dumps(to_builtins({"suite": plan.key, "result": result, **head}, enc_hook=str))
         if result.log:
             self.add_report_section("call", "output of the worker", result.log)
-        if result.outcome == "not_run":
+        if result.outcome == Outcome.NOT_RUN:
             self.session.shouldfail = f"slicecheck: {result.message}"
             raise _Failed(f"not run: {result.message}")
         claimed = skips_fail(plan.gate.baseline, plan.selection.profile, plan.gate.allow_skips)
         if (why := objection(result, strict_skips=claimed)) and not plan.gate.update:
-            told = f"[XPASS(strict)] {why}" if result.baseline == "fixed" else f"{why}: {evidence(result)}"
-            raise _Failed("\n".join(map(plain, filter(None, (told, call(result), result.why)))))
-        if result.baseline == "known" and result.entry is not None:
+            told = f"[XPASS(strict)] {why}" if result.baseline == Standing.FIXED else f"{why}: {evidence(result)}"
+            raise _Failed("\n".join(map(plain, filter(None, (told, result.call, result.why)))))
+        if result.baseline == Standing.KNOWN and result.entry is not None:
             pytest.xfail(plan.baseline.entries[result.entry].reason)
         if result.failed:
             pytest.xfail("to be written to the baseline")
-        if result.outcome == "skipped":
+        if result.outcome == Outcome.SKIPPED:
             pytest.skip(result.message)
 
     def _start(self) -> Runner:

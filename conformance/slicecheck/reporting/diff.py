@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.results.judge import kind
+from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
@@ -34,7 +34,7 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
             change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
             sections[section].append(f"{id}: {change}" + (f": {evidence(now)}" if now.failed else ""))
     sections["Only in the old run"] = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
-    lines = [f"{word}: {run.adapter['name']} {run.adapter['version']}" for word, run in (("old", old), ("new", new))]
+    lines = [f"{word}: {run.adapter.name} {run.adapter.version}" for word, run in (("old", old), ("new", new))]
     for title, rows in sections.items():
         if rows:
             lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]
@@ -45,9 +45,9 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
 
 
 def _section(was: Result | None, now: Result) -> str | None:
-    if now.outcome == "not_run":
+    if now.outcome == Outcome.NOT_RUN:
         return "Not run"
-    if was is None or was.outcome == "not_run":
+    if was is None or was.outcome == Outcome.NOT_RUN:
         return "Only in the new run"
     old, new = (_KINDS.index(kind(result.outcome)) for result in (was, now))
     if new > old:

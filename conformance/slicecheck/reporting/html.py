@@ -12,6 +12,8 @@ from importlib import resources
 from string import Template
 from typing import Any
 
+from msgspec import to_builtins
+
 from slicecheck import __version__
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting import terminal
@@ -30,7 +32,7 @@ def render(summaries: Sequence[Summary]) -> str:
     index = _pack({"cases": rows, "runs": [_run(summary, numbers) for summary in summaries]})
     assets = resources.files(__package__) / "page"
     style, script = ((assets / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    names = ", ".join(summary.run.adapter["name"] for summary in summaries)
+    names = ", ".join(summary.run.adapter.name for summary in summaries)
     return Template((assets / "report.html").read_text("utf-8")).substitute(
         title=html.escape(f"{names}: {summaries[0].verdict.word}" if len(summaries) == 1 else names),
         text=html.escape("\n\n".join(map(terminal.render, summaries))),
@@ -55,21 +57,22 @@ def _run(summary: Summary, numbers: dict[str, int]) -> dict[str, Any]:
             "count": cause.count,
             "known": summary.is_known(cause),
             "fault": cause.fault,
-            "call": terminal.call(cause.members[0]),
+            "call": cause.members[0].call,
             "evidence": evidence(cause.members[0])[:300],
         }
         for cause in summary.causes
     ]
     return {
-        **run.adapter,
-        "options": {key: str(value) for key, value in run.adapter["options"].items()},
+        "name": run.adapter.name,
+        "version": run.adapter.version,
+        "options": {key: str(value) for key, value in run.adapter.options.items()},
         "oracle": run.oracle,
         "selection": summary.selection,
-        "baseline": run.baseline,
+        "baseline": to_builtins(run.baseline) or {},
         "verdict": vars(summary.verdict),
         "tallies": summary.tallies,
-        "rerun": summary.command("run"),
-        "shrink": None if run.imported else summary.command("shrink"),
+        "rerun": summary.run.command("run"),
+        "shrink": None if run.imported else summary.run.command("shrink"),
         "causes": causes,
         "results": results,
     }
@@ -104,7 +107,7 @@ def _place(item: tuple[int, int, Result]) -> tuple[str, int]:
 def _detail(result: Result) -> dict[str, Any]:
     own = {"message": result.message, "log": result.log, "why": result.why, "unstable": result.unstable}
     flags = {"confirmed": result.confirmed, "unchecked": not result.shapes_checked}
-    return {**result.detail, **{k: v for k, v in (own | flags).items() if v}, "entry": result.entry}
+    return {**to_builtins(result.detail), **{k: v for k, v in (own | flags).items() if v}, "entry": result.entry}
 
 
 def _pack(data: object) -> str:

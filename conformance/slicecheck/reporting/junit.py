@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.summary import Summary
-from slicecheck.reporting.terminal import call
+from slicecheck.results.outcome import Outcome, Standing
 
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -15,18 +15,18 @@ _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def render(summary: Summary) -> str:
     run, objections = summary.run, {result.id: why for result, why in summary.objections}
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name=f"slicecheck {summary.implementation}")
+    suite = SubElement(root, "testsuite", name=f"slicecheck {summary.run.adapter}")
     for result in run.results:
         case = SubElement(suite, "testcase", classname=result.id.rpartition("/")[0], name=result.id)
         if why := objections.get(result.id):
-            message = f"{why}: {evidence(result)}" if result.baseline != "fixed" else why
-            SubElement(case, "failure", type=result.outcome, message=message).text = f"{call(result)}\n{result.log}"
-        elif result.outcome == "not_run":
+            message = f"{why}: {evidence(result)}" if result.baseline != Standing.FIXED else why
+            SubElement(case, "failure", type=result.outcome, message=message).text = f"{result.call}\n{result.log}"
+        elif result.outcome == Outcome.NOT_RUN:
             SubElement(case, "error", type="not_run", message=result.message)
-        elif result.baseline == "known":
-            reason = run.baseline["entries"][result.entry]["reason"]
+        elif result.baseline == Standing.KNOWN:
+            reason = run.entry_of(result).reason
             SubElement(case, "skipped", message=f"known {result.outcome}: {reason}")
-        elif result.outcome == "skipped":
+        elif result.outcome == Outcome.SKIPPED:
             SubElement(case, "skipped", message=result.message)
     if run.missing_shards or (summary.verdict.status == 1 and not objections):  # no single case says it
         case = SubElement(suite, "testcase", classname="slicecheck", name="verdict")

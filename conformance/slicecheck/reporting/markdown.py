@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.summary import Summary
-from slicecheck.reporting.terminal import call
-from slicecheck.results.judge import OUTCOMES
+from slicecheck.results.outcome import Outcome
 from slicecheck.support.text import plain
 
 _ROWS = 20
@@ -29,10 +28,10 @@ def render(summaries: Sequence[Summary]) -> str:
 
 def _parts(summary: Summary) -> Iterator[str]:
     verdict = summary.verdict
-    yield f"## slicecheck: {text(summary.implementation)}: {verdict.word}"
+    yield f"## slicecheck: {text(str(summary.run.adapter))}: {verdict.word}"
     yield "\n".join(f"- {text(line)}" for line in (*verdict.reasons, *verdict.notes))
     yield f"Oracle: {text(summary.run.oracle)}. Selection: {text(summary.selection)}."
-    outcomes = [outcome for outcome in OUTCOMES if any(outcome in row for row in summary.tallies.values())]
+    outcomes = [outcome for outcome in Outcome if any(outcome in row for row in summary.tallies.values())]
     counts = [[klass, *(f"{row.get(o, 0):,}" for o in outcomes)] for klass, row in summary.tallies.items()]
     yield table(["class", *map(text, outcomes)], counts)
     if summary.causes:
@@ -40,7 +39,7 @@ def _parts(summary: Summary) -> Iterator[str]:
             [
                 text(c.title) + " (known)" * summary.is_known(c),
                 c.count,
-                text(f"{e.id}: {call(e)}"),
+                text(f"{e.id}: {e.call}"),
                 text(evidence(e)[:300]),
             ]
             for c in summary.causes[:_ROWS]

@@ -5,13 +5,13 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.values import as_text
+from slicecheck.results.detail import Detail
 from slicecheck.results.excerpt import grid
 from slicecheck.results.reply import RawTensor, Reply
 from sliceoracle.dtypes import DTYPES, Array, Shape, element_keys, to_bytes
@@ -21,21 +21,21 @@ from sliceoracle.ops.base import Invalid
 _SAMPLE = 256  # wrong elements that are looked at to tell what kind of fault it is
 
 
-def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> dict[str, Any]:
+def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     """A failure's `detail`: its `symptom`, a sentence of `text`, and excerpts of one `output` and the input."""
     x = case.call().input
     expected = expected_arrays(case, wanted, x) or []
     actual = [_array(tensor) for tensor in reply.outputs]
     number = next((i for i, pair in enumerate(zip(expected, reply.outputs, strict=False)) if _differ(*pair)), 0)
     want, got = (arrays[number] if number < len(arrays) else None for arrays in (expected, actual))
-    detail: dict[str, Any] = {"symptom": reason, "output": number, "answer": digest(reply.outputs)}
+    symptom, text = reason, ""
     sources = wrong = read = None
     try:
         window = case.params.resolve(case.shape, case.index_dtype)[number]
         if want is not None and to_bytes(window.take(x)) == to_bytes(want):  # not so on the interpreter's side
             sources = window.sources(case.shape).ravel()
     except Invalid as invalid:
-        detail["text"] = f"the call is illegal: {invalid}"
+        text = f"the call is illegal: {invalid}"
     except IndexError:
         pass
     if want is not None and got is not None and got.dtype == want.dtype:
@@ -44,17 +44,20 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> dict[str, An
             wrong = np.flatnonzero(element_keys(got) != element_keys(want))
         if reason == "shape" and wrong is not None and not wrong.size and want.size:
             text = f"output {number} has the right values in shape {list(got.shape)}, not {list(want.shape)}"
-            detail |= {"symptom": "reshaped", "text": text}
+            symptom = "reshaped"
         elif reason == "values" and wrong is not None and wrong.size:
-            detail["symptom"], detail["text"], read = _wrong_values(x, want, got, wrong, sources, number)
+            symptom, text, read = _wrong_values(x, want, got, wrong, sources, number)
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
-    detail["input"] = grid(x, focus, {"s": sources, "r": None if read is None else np.array([read])})
-    if want is not None:
-        detail["expected"] = grid(want, first, {})
-    if got is not None:
-        detail["actual"] = grid(got, first, {"w": wrong})
-    return {key: value for key, value in detail.items() if value != ""}
+    return Detail(
+        symptom,
+        text,
+        digest(reply.outputs),
+        number,
+        input=grid(x, focus, {"s": sources, "r": None if read is None else np.array([read])}),
+        expected=None if want is None else grid(want, first, {}),
+        actual=None if got is None else grid(got, first, {"w": wrong}),
+    )
 
 
 def digest(outputs: Sequence[RawTensor]) -> str:

@@ -6,21 +6,13 @@ import math
 from typing import NamedTuple
 
 from slicecheck.corpus.goldens import Golden, Side
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import Reply
-
-OUTCOMES = ("pass", "wrong", "refused", "accepted", "crash", "timeout", "error", "skipped", "disputed", "not_run")
-FAILURES = frozenset(("wrong", "refused", "accepted", "crash", "timeout", "error"))
-
-
-def kind(outcome: str) -> str | None:
-    """Outcomes of one kind stand for one another: a kernel that reads stray memory varies among the first four."""
-    if outcome in ("wrong", "crash", "timeout", "accepted"):
-        return "wrong"
-    return outcome if outcome in ("refused", "error", "skipped") else None
+from sliceoracle.classes import CaseClass
 
 
 class Judgement(NamedTuple):
-    outcome: str
+    outcome: Outcome
     message: str = ""
     reason: str = ""  # for `wrong`: count, dtype, shape, values, unwritten, out-of-bounds or input-changed
     side: str = ""  # for `disputed`: rules, interpreter, refused or undefined
@@ -28,23 +20,30 @@ class Judgement(NamedTuple):
 
 def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Judgement:
     """With `like_interpreter`, a disputed case allows only the interpreter's answer, where that is defined."""
-    if outcome := {"unsupported": "skipped", "lost": "not_run"}.get(reply.kind):
+    if outcome := {"right": Outcome.PASS, "unsupported": Outcome.SKIPPED, "lost": Outcome.NOT_RUN}.get(reply.kind):
         return Judgement(outcome, reply.message)
-    side = _side_taken(golden, reply) if golden.klass == "disputed" else None
+    if reply.kind == "compiled":
+        must_refuse = golden.klass == CaseClass.INVALID or (like_interpreter and golden.interpreter == "refuses")
+        return Judgement(Outcome.ACCEPTED, "the compiler took it") if must_refuse else Judgement(Outcome.COMPILED)
+    side = _side_taken(golden, reply) if golden.klass == CaseClass.DISPUTED else None
     if side and (side == "interpreter" or golden.interpreter == "undefined" or not like_interpreter):
-        return Judgement("disputed", reply.message, side=side)
+        return Judgement(Outcome.DISPUTED, reply.message, side=side)
     if reply.kind in ("crash", "timeout", "error"):
-        return Judgement(reply.kind, reply.message)
+        return Judgement(Outcome(reply.kind), reply.message)
     if reply.kind == "refused":
-        return Judgement("pass" if golden.klass == "invalid" else "refused", reply.message)
+        return Judgement(Outcome.PASS if golden.klass == CaseClass.INVALID else Outcome.REFUSED, reply.message)
     wanted = demanded(golden, like_interpreter)
     if isinstance(wanted, str):
         # However the outputs look, the fault is that the call was not refused.
         changed = reply.reason in ("input-changed", "out-of-bounds")
-        return Judgement("wrong", reply.message, reply.reason) if changed else Judgement("accepted", reply.message)
+        return (
+            Judgement(Outcome.WRONG, reply.message, reply.reason)
+            if changed
+            else Judgement(Outcome.ACCEPTED, reply.message)
+        )
     if reply.kind == "misbehaved":
-        return Judgement("wrong", reply.message, reply.reason)
-    return _difference(wanted, golden.dtype, reply) or Judgement("pass")
+        return Judgement(Outcome.WRONG, reply.message, reply.reason)
+    return _difference(wanted, golden.dtype, reply) or Judgement(Outcome.PASS)
 
 
 def demanded(golden: Golden, like_interpreter: bool) -> Side:
@@ -64,16 +63,18 @@ def _side_taken(golden: Golden, reply: Reply) -> str | None:
 def _difference(wanted: Side, dtype: str, reply: Reply) -> Judgement | None:
     assert not isinstance(wanted, str)
     if len(reply.outputs) != len(wanted):
-        return Judgement("wrong", f"{len(reply.outputs)} outputs, not {len(wanted)}", "count")
+        return Judgement(Outcome.WRONG, f"{len(reply.outputs)} outputs, not {len(wanted)}", "count")
     pairs = list(enumerate(zip(wanted, reply.outputs, strict=True)))
     for i, (expected, actual) in pairs:
         if actual.dtype != dtype:
-            return Judgement("wrong", f"output {i} has dtype {actual.dtype}, not {dtype}", "dtype")
+            return Judgement(Outcome.WRONG, f"output {i} has dtype {actual.dtype}, not {dtype}", "dtype")
         if reply.shapes_checked and actual.shape != expected.shape:
-            return Judgement("wrong", f"output {i} has shape {list(actual.shape)}, not {list(expected.shape)}", "shape")
+            return Judgement(
+                Outcome.WRONG, f"output {i} has shape {list(actual.shape)}, not {list(expected.shape)}", "shape"
+            )
         if (size := math.prod(actual.shape)) != math.prod(expected.shape):
-            return Judgement("wrong", f"output {i} has {size} elements, not {math.prod(expected.shape)}", "shape")
+            return Judgement(Outcome.WRONG, f"output {i} has {size} elements, not {math.prod(expected.shape)}", "shape")
     for i, (expected, actual) in pairs:
         if not expected.matches(actual.data):
-            return Judgement("wrong", f"output {i} has wrong values", "values")
+            return Judgement(Outcome.WRONG, f"output {i} has wrong values", "values")
     return None

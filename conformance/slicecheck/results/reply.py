@@ -6,6 +6,11 @@ from typing import Literal, NamedTuple
 
 from sliceoracle.dtypes import Array, Shape, dtype_name, from_bytes, to_bytes
 
+# `right` stands for outputs that a worker has already found to be the golden's, and so did not send.
+ReplyKind = Literal[
+    "outputs", "right", "compiled", "refused", "unsupported", "misbehaved", "error", "crash", "timeout", "lost"
+]
+
 
 class RawTensor(NamedTuple):
     dtype: str
@@ -21,9 +26,10 @@ class RawTensor(NamedTuple):
 
 
 class Reply(NamedTuple):
-    kind: Literal["outputs", "refused", "unsupported", "misbehaved", "error", "crash", "timeout", "lost"]
+    kind: ReplyKind
     message: str = ""
     outputs: tuple[RawTensor, ...] = ()
     shapes_checked: bool = True
     reason: str = ""  # for "misbehaved": a reason of `Misbehaved`
     log: str = ""  # what was printed meanwhile
+    seconds: float = 0.0

@@ -2,84 +2,72 @@
 
 from __future__ import annotations
 
-from dataclasses import MISSING, dataclass, field, fields
-from typing import Any
+from msgspec import Struct, field
 
-from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from slicecheck.corpus.case import Case, CaseKeys
 from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.detail import Detail, History
+from slicecheck.results.expectation import Expectation, expectation
 from slicecheck.results.explain import explain
-from slicecheck.results.judge import FAILURES, demanded, judge
+from slicecheck.results.judge import demanded, judge
+from slicecheck.results.outcome import FAILURES, Outcome, Standing
 from slicecheck.results.reply import Reply
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES, Shape
-from sliceoracle.graph import Quantization
-from sliceoracle.ops import OPS
 
 _MESSAGE_LENGTH = 1000
 
 
-@dataclass(slots=True)
-class Result:
+class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    # The case.
     id: str
-    klass: str
-    outcome: str
+    klass: CaseClass = field(name="class")
     op: str
     dtype: str
     shape: Shape
-    params: dict[str, Any] = field(default_factory=dict)  # the case's other keys, but for `values`
+    params: CaseKeys = {}  # its other keys, but for `values`
     notation: str = ""
     features: tuple[str, ...] = ()
+    edition: int = 1
+    why: str = ""
+    expectation: Expectation = Expectation()
+    undefined: bool = False  # the interpreter's answer is, so any result is allowed
+    # What the implementation did.
+    outcome: Outcome
     side: str = ""
     reason: str = ""
     message: str = ""
     log: str = ""
+    seconds: float = 0.0
     shapes_checked: bool = True
-    undefined: bool = False  # the interpreter's answer is, so any result is allowed
-    why: str = ""
-    detail: dict[str, Any] = field(default_factory=dict)  # of a failure: its explanation and an excerpt
+    detail: Detail = Detail()
+    # What other calls showed about that.
+    control: str = ""  # the control that decided, and its outcome
     confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
-    unstable: str = ""  # how it failed after other cases, if a fresh worker did not repeat that
-    unprovoked: bool = False  # those other cases were all valid and passed, so the implementation is at fault
-    baseline: str = ""  # `known`, `changed` or `fixed`, if an entry of the baseline covers the case
-    entry: int | None = None  # that entry's place in the run's `baseline`
+    after: History | None = None  # the failure needs earlier calls, none of which can have damaged memory
+    unstable: str = ""  # how it failed after other cases, if that was not held against it
+    # What the baseline says.
+    baseline: Standing = Standing.UNLISTED
+    entry: int | None = None  # the place of the entry that takes it, in the run's `baseline`
 
     @property
     def failed(self) -> bool:
         return self.outcome in FAILURES
 
+    @property
+    def call(self) -> str:
+        return f"{self.notation} on {self.dtype} {list(self.shape)}"
+
     def case(self) -> Case | None:
         """The call again, if the result holds all of it."""
-        if "explicit-values" in self.features:
+        if "explicit-values" in self.features or self.dtype not in DTYPES or min(self.shape, default=0) < 0:
             return None
-        keys: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in self.params.items()}
         try:
-            given = keys.pop("quantization", None)
-            quantization = Quantization(**given) if isinstance(given, dict) else None
-            quantization = quantization if given else DEFAULT_QUANTIZATION.get(self.dtype)
-            mode, index_dtype = keys.pop("index_mode", "constant"), keys.pop("index_dtype", "int32")
-            case = Case(self.id, self.shape, self.dtype, OPS[self.op](**keys), mode, index_dtype, quantization)
-            whole = case.features == set(self.features) and case.fingerprint and case.dtype in DTYPES
+            case = Case.from_keys(self.id, {"op": self.op, "dtype": self.dtype, "shape": [*self.shape], **self.params})
+            whole = case.fingerprint and case.features >= set(self.features)
         except (KeyError, TypeError, ValueError, OverflowError):  # damaged, or from a release with other operators
             return None
-        return case if whole and min(case.shape, default=0) >= 0 else None
-
-    def to_json(self) -> dict[str, Any]:
-        return {key: value for name, key, default in _FIELDS if (value := getattr(self, name)) != default}
-
-    @staticmethod
-    def from_json(data: dict[str, Any]) -> Result:
-        given = {name: data[key] for name, key, _ in _FIELDS if key in data}
-        given["shape"], given["features"] = tuple(data["shape"]), tuple(data.get("features", ()))
-        return Result(**given)
-
-
-_FIELDS = [
-    (
-        f.name,
-        "class" if f.name == "klass" else f.name,
-        f.default if f.default_factory is MISSING else f.default_factory(),
-    )
-    for f in fields(Result)
-]
+        return case if whole else None
 
 
 def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = False) -> Result:
@@ -89,21 +77,28 @@ def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = Fals
     params = case.keys(with_values=False)
     del params["op"], params["dtype"], params["shape"]
     return Result(
-        case.id,
-        golden.klass,
-        outcome,
-        case.op,
-        case.dtype,
-        case.shape,
-        params,
-        case.params.notation(),
-        tuple(sorted(case.features)),
-        side,
-        reason,
-        message[:_MESSAGE_LENGTH],
-        reply.log,
-        reply.shapes_checked,
+        id=case.id,
+        klass=golden.klass,
+        op=case.op,
+        dtype=case.dtype,
+        shape=case.shape,
+        params=params,
+        notation=case.notation,
+        features=tuple(sorted(case.features)),
+        edition=case.edition,
+        why=case.why,
+        expectation=expectation(entry),
         undefined=golden.interpreter == "undefined",
-        why=case.why if outcome in FAILURES else "",
-        detail=explain(case, demanded(golden, like_interpreter), reply, reason) if outcome in FAILURES else {},
+        outcome=outcome,
+        side=side,
+        reason=reason,
+        message=message[:_MESSAGE_LENGTH],
+        log=reply.log,
+        seconds=round(reply.seconds, 4),
+        shapes_checked=reply.shapes_checked,
+        detail=explain(case, demanded(golden, like_interpreter), reply, reason) if outcome in FAILURES else Detail(),
     )
+
+
+def not_run(entry: CorpusEntry, message: str = "") -> Result:
+    return result_of(entry, Reply("lost", message or "the run was interrupted"))

@@ -3,101 +3,131 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+import shlex
 from pathlib import Path
 from typing import Any
 
+import msgspec
+from msgspec import Struct
+
 from slicecheck import __version__
-from slicecheck.corpus.case import CLASSES
-from slicecheck.results.judge import OUTCOMES
+from slicecheck.corpus.selection import SelectionRecord
+from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
+from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
 
-_RUN = {
-    "adapter": {"name": str, "version": str, "options": dict},
-    "selection": {"cases?": [str], "profile?": str, "shard?": [int]},
-    "baseline": {"file?": str, "entries?": [{"reason": str, "outcome": str, "line": int}]},
-    "missing_shards": [str],
-    **dict.fromkeys(("oracle", "disputed", "corpus", "imported"), str),
-}
-_RESULT = {
-    "shape": [int],
-    "features": [str],
-    "params": dict,
-    "unprovoked": bool,
-    "entry": int | None,
-    "detail": {"symptom?": str, "text?": str, "answer?": str, "output?": int, "actual?": {"shape": [int]}},
-    **dict.fromkeys(("id", "op", "dtype", "notation", "side", "reason", "message", "log", "unstable", "baseline"), str),
-}
+FILE = "results.json"
 
 
-@dataclass
-class Run:
-    adapter: dict[str, Any]  # name, version, options
+class AdapterRecord(Struct, frozen=True):
+    name: str
+    version: str = ""
+    options: dict[str, Any] = {}  # whatever the user gave
+    python: str = ""  # the workers' interpreter, if it was not our own
+    timeout: float = limits.CASE_SECONDS
+    source: str = ""  # a digest of the adapter's file, if it is one
+
+    def command(self, name: str, disputed: str) -> list[str]:
+        """The words of `slicecheck NAME` for this adapter, as it was run."""
+        words = ["slicecheck", name, self.name]
+        for key, value in self.options.items():
+            if isinstance(value, str):  # the others came from pyproject.toml, and will again
+                words += ["--option", f"{key}={value}"]
+        if self.python:
+            words += ["--python", self.python]
+        if self.timeout != limits.CASE_SECONDS:
+            words += ["--timeout", f"{self.timeout:g}"]
+        if disputed != "either":
+            words += ["--disputed", disputed]
+        return words
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+
+class EntryRecord(Struct, frozen=True):
+    reason: str
+    outcome: Outcome
+    line: int
+
+
+class BaselineRecord(Struct, frozen=True):
+    """The baseline as it applied."""
+
+    file: str
+    entries: tuple[EntryRecord, ...] = ()
+    edition: int = 1
+
+
+class Run(Struct, frozen=True):
+    adapter: AdapterRecord
     oracle: str
-    selection: dict[str, Any]
+    selection: SelectionRecord
     results: list[Result]
     disputed: str = "either"
     corpus: str = ""  # a digest of the cases that were selected, before sharding
     imported: str = ""  # the format of the export, if the cases ran on a target and not through an adapter
     # Set by the gate:
     allow_skips: bool = False
-    baseline: dict[str, Any] = field(default_factory=dict)  # its file, and its entries as they applied
-    missing_shards: list[str] = field(default_factory=list)
+    baseline: BaselineRecord | None = None
+    missing_shards: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:
-        return not self.missing_shards and all(result.outcome != "not_run" for result in self.results)
+        return not self.missing_shards and all(result.outcome != Outcome.NOT_RUN for result in self.results)
 
-    def dump(self, **derived: Any) -> str:
+    def command(self, name: str) -> str:
+        """`slicecheck NAME` for this adapter and these case files, to which a case can be added."""
+        cases = SelectionRecord(self.selection.cases).flags()
+        if self.imported:
+            return shlex.join(["slicecheck", "export", "--format", self.imported, *cases])
+        return shlex.join([*self.adapter.command(name, self.disputed), *cases])
+
+    def entry_of(self, result: Result) -> EntryRecord:
+        """The entry of the baseline that takes the result."""
+        assert self.baseline and result.entry is not None
+        return self.baseline.entries[result.entry]
+
+    def dump(self, **derived: object) -> str:
         """One line per result."""
-        head = {"format": 1, "slicecheck": __version__, **derived, **vars(self)}
-        del head["results"]
-        lines = ",\n".join(json.dumps(result.to_json(), separators=(",", ":")) for result in self.results)
-        return f'{json.dumps(head, default=str)[:-1]}, "results": [\n{lines}\n]}}\n'
+        head = {"format": 1, "slicecheck": __version__, **derived, **msgspec.to_builtins(self, enc_hook=str)}
+        head["baseline"] = head["baseline"] or {}
+        # Not msgspec's encoder, which refuses the lone surrogates that a kernel's message can hold.
+        encode = json.JSONEncoder(separators=(",", ":")).encode
+        lines = ",\n".join(map(encode, head.pop("results")))
+        return f'{json.dumps(head)[:-1]}, "results": [\n{lines}\n]}}\n'
 
     @staticmethod
     def load(path: Path) -> Run:
         """`path` is a results file, or the folder of one."""
-        path = path / "results.json" if path.is_dir() else path
+        path = path / FILE if path.is_dir() else path
         data = read_json(path, "results")
         try:
-            given = {key: data[key] for key in Run.__dataclass_fields__ if key in data}
-            given["results"] = [Result.from_json(result) for result in data["results"]]
-            run = Run(**given)
+            run = msgspec.convert(_upgraded(data), Run)
             _check(run)
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise InputError(f"{shown(path)}: not a results file, or a damaged one: {error!r}") from None
+        except (ValueError, TypeError, KeyError, AttributeError, msgspec.ValidationError) as error:
+            raise InputError(f"{shown(path)}: not a results file, or a damaged one: {error}") from None
         return run
 
 
+def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1 left `pass` on a case that failed only after other valid ones, and flagged it `unprovoked`."""
+    for result in data["results"]:
+        if result.get("unprovoked"):
+            outcome, _, message = result["unstable"].partition(": ")
+            result |= {"outcome": outcome, "message": message, "after": {"calls": 1, "last": [], "alone": "pass"}}
+    return data | {"baseline": data.get("baseline") or None}
+
+
 def _check(run: Run) -> None:
-    """Raises ValueError, KeyError or TypeError unless every view can read the run."""
-    _conform(vars(run), _RUN)
-    entries = run.baseline.get("entries", [])
-    if (shard := run.selection.get("shard")) and not (len(shard) == 2 and 1 <= shard[0] <= shard[1] < 10**6):
+    """Raises ValueError on what the types cannot rule out."""
+    if (shard := run.selection.shard) and not 1 <= shard[0] <= shard[1] < 10**6:
         raise ValueError("the shard is not I of N")
-    if run.baseline and not run.baseline["file"]:
-        raise ValueError("the baseline has no file")
     if not run.results or len({result.id for result in run.results}) < len(run.results):
         raise ValueError("there are no results, or two for one case")
+    places = range(len(run.baseline.entries) if run.baseline else 0)
     for result in run.results:
-        _conform({key: getattr(result, key) for key in _RESULT}, _RESULT)
-        if result.klass not in CLASSES or result.outcome not in OUTCOMES:
-            raise ValueError(f"{result.id} has an unknown class or outcome")
-        if result.baseline and result.entry not in range(len(entries)):
+        if result.baseline not in (Standing.UNLISTED, Standing.NEW) and result.entry not in places:
             raise ValueError(f"{result.id} names no entry of the baseline")
-
-
-def _conform(value: Any, form: Any) -> None:
-    """`form` is a type, a list of one form, or a dict of forms, in which a key that ends in `?` is optional."""
-    if isinstance(form, dict) and isinstance(value, dict):
-        for key, inner in form.items():
-            if not key.endswith("?") or key[:-1] in value:
-                _conform(value[key.removesuffix("?")], inner)
-    elif isinstance(form, list) and isinstance(value, list | tuple):
-        for item in value:
-            _conform(item, form[0])
-    elif isinstance(form, dict | list) or not isinstance(value, form):
-        raise TypeError(f"{value!r:.40} is of the wrong type")

@@ -14,6 +14,7 @@ from slicecheck.workers.pool import Assessed, Job, Pool
 from slicecheck.workers.process import Response
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
+from sliceoracle.classes import CaseClass
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops import Slice
 
@@ -62,10 +63,10 @@ def _harmless(case: Case) -> bool:
 
 def _assess(case: Case, answer: Response) -> Assessed[Testimony]:
     if answer.death:
-        golden = Golden.of(case, "disputed", witness.ask_rules(case.call()), "undefined")
+        golden = Golden.of(case, CaseClass.DISPUTED, witness.ask_rules(case.call()), "undefined")
         return Assessed(Testimony(golden), failed=True, surprising=True)
     testimony: Testimony = answer.value
-    surprising = testimony.golden.klass == "disputed" and case.expect != "disputed" and _harmless(case)
+    surprising = testimony.golden.klass == CaseClass.DISPUTED and case.expect != "disputed" and _harmless(case)
     surprising = surprising or case.expect not in ("any", testimony.golden.klass)
     return Assessed(testimony, surprising, surprising)
 

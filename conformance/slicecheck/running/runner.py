@@ -8,16 +8,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from slicecheck.adapters.host import AdapterHost
 from slicecheck.contract import DeviceLost
 from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.detail import History
+from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.reply import Reply
-from slicecheck.results.result import Result, result_of
+from slicecheck.results.result import Result, not_run, result_of
+from slicecheck.results.run import AdapterRecord
+from slicecheck.support import limits
 from slicecheck.workers.pool import Assessed, Done, Job, Pool
 from slicecheck.workers.process import Response, Stopped
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
-
-TIMEOUT = 30.0
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Setup:
     adapter: str
     options: Mapping[str, Any] = field(default_factory=dict)
     jobs: int | None = None
-    timeout: float = TIMEOUT
+    timeout: float = limits.CASE_SECONDS
     like_interpreter: bool = False
 
     @property
@@ -36,14 +41,16 @@ class Setup:
 
 
 class Runner:
-    def __init__(self, setup: Setup, mark: Callable[[Result], None] | None = None) -> None:
+    def __init__(self, setup: Setup, mark: Callable[[Result], Result] | None = None) -> None:
         """Raises InputError if the adapter cannot load. `mark` applies a baseline to each result."""
         self._setup, self._mark = setup, mark
         factory = partial(AdapterHost, setup.adapter, dict(setup.options))
         self._pool: Pool[Result] = Pool(factory, setup.jobs, setup.timeout)
         self._futures: dict[str, Future[Done[Result]]] = {}
         self.max_workers: int | None = self._pool.info["max_workers"]
-        self.adapter = {"name": setup.adapter, "version": self._pool.info["version"], "options": dict(setup.options)}
+        self.adapter = AdapterRecord(
+            setup.adapter, self._pool.info["version"], dict(setup.options), timeout=setup.timeout
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -72,18 +79,17 @@ class Runner:
         finally:
             if future and future.done():
                 del self._futures[entry.case.id]
-        result.confirmed = alone and result.failed
-        if overturned:
-            result.unstable = f"{overturned.outcome}: {overturned.message}"
-            result.unprovoked = unprovoked and overturned.outcome != "timeout"  # a busy machine can cause that
-        return result
+        if overturned and unprovoked and overturned.outcome != Outcome.TIMEOUT:
+            return replace(overturned, after=History(1, (), result.outcome))
+        unstable = f"{overturned.outcome}: {overturned.message}" if overturned else ""
+        return replace(result, confirmed=alone and result.failed, unstable=unstable)
 
     def run(self, entries: Iterable[CorpusEntry]) -> Iterator[Result]:
         """The results, those of valid cases first."""
         return map(self.result, self.start(entries))
 
     def _job(self, entry: CorpusEntry) -> Job[Result]:
-        job = Job(entry.case, entry.golden.klass == "valid", partial(self._assess, entry))
+        job = Job(entry.case, entry.golden.klass == CaseClass.VALID, partial(self._assess, entry))
         # Where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait.
         return job._replace(patience=5.0) if entry.golden.interpreter == "undefined" else job
 
@@ -94,15 +100,11 @@ class Runner:
         reply = reply._replace(log=answer.log + reply.log) if answer.log else reply
         result = result_of(entry, reply, like_interpreter=self._setup.like_interpreter)
         if self._mark:
-            self._mark(result)
-        surprising = result.baseline == "fixed" or (result.failed and result.baseline != "known")
-        return Assessed(result, result.failed, surprising, result.outcome == "crash")
+            result = self._mark(result)
+        surprising = result.baseline == Standing.FIXED or (result.failed and result.baseline != Standing.KNOWN)
+        return Assessed(result, result.failed, surprising, result.outcome == Outcome.CRASH)
 
 
 def in_running_order(entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
     """Valid cases first. Among them, those that need ml_dtypes last, so that few workers pay for its import."""
-    return sorted(entries, key=lambda e: (e.golden.klass != "valid", not DTYPES[e.case.dtype].native))
-
-
-def not_run(entry: CorpusEntry, message: str = "") -> Result:
-    return result_of(entry, Reply("lost", message or "the run was interrupted"))
+    return sorted(entries, key=lambda e: (e.golden.klass != CaseClass.VALID, not DTYPES[e.case.dtype].native))

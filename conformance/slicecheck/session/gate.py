@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from slicecheck.corpus.keys import as_name
 from slicecheck.gating.baseline import Baseline, load_baseline
 from slicecheck.gating.update import updated
 from slicecheck.reporting import html, junit, markdown, terminal
 from slicecheck.reporting.summary import Summary, summarize
-from slicecheck.results.run import Run
+from slicecheck.results.run import BaselineRecord, EntryRecord, Run
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted, shown, write_files
 
@@ -44,9 +46,10 @@ class Gate:
 
     def finish_all(self, runs: Sequence[Run]) -> tuple[str, int]:
         """Several implementations share one page and one Markdown summary."""
-        notes = [note for run in runs if (note := self._apply(run))]
-        summaries = [summarize(run) for run in runs]
-        out = self.folder(runs[0].adapter["name"] if len(runs) == 1 else "comparison")
+        applied = [self._apply(run) for run in runs]
+        notes = [note for _, note in applied if note]
+        summaries = [summarize(run) for run, _ in applied]
+        out = self.folder(runs[0].adapter.name if len(runs) == 1 else "comparison")
         files: dict[Path, str] = {
             out / "report.html": html.render(summaries),
             out / "summary.md": markdown.render(summaries),
@@ -65,10 +68,10 @@ class Gate:
             raise InputError(f"{shown(self.baseline)}: no such baseline; add --update-baseline to write it")
         return Baseline()
 
-    def _apply(self, run: Run) -> str:
-        run.allow_skips = run.allow_skips or self.allow_skips
+    def _apply(self, run: Run) -> tuple[Run, str]:
+        run = replace(run, allow_skips=run.allow_skips or self.allow_skips)
         if not self.baseline:
-            return ""
+            return run, ""
         old = baseline = self._load()
         note = ""
         if self.update and not run.complete:
@@ -82,11 +85,9 @@ class Gate:
             note = (
                 f"Baseline {quoted(self.baseline)}: {len(baseline.entries)} entries ({added} written, {gone} removed)."
             )
-        for result in run.results:
-            baseline.mark(result)
-        entries = [{"reason": e.reason, "outcome": e.outcome, "line": e.line} for e in baseline.entries]
-        run.baseline = {"file": shown(self.baseline), "entries": entries}
-        return note
+        entries = tuple(EntryRecord(entry.reason, entry.outcome, entry.line) for entry in baseline.entries)
+        record = BaselineRecord(shown(self.baseline), entries)
+        return replace(run, results=[baseline.mark(result) for result in run.results], baseline=record), note
 
 
 def _stored(summary: Summary) -> str:

@@ -14,7 +14,7 @@ from slicecheck.corpus import fields
 from slicecheck.corpus.filters import FILTER_KEYS, Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.corpus.yamltree import Node, Problem
-from slicecheck.running.runner import TIMEOUT, Setup
+from slicecheck.running.runner import Setup
 from slicecheck.session.gate import Gate
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError, suggest
@@ -72,7 +72,7 @@ def setup(
     except Exception as error:
         raise InputError(f"the adapter's options cannot be sent to a worker; use plain values: {error}") from None
     jobs = project.get("jobs") if jobs is None else jobs
-    timeout = project.get("timeout", TIMEOUT) if timeout is None else timeout
+    timeout = project.get("timeout", limits.CASE_SECONDS) if timeout is None else timeout
     try:
         seconds = float(timeout)
     except (ValueError, TypeError):

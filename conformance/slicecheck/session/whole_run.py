@@ -12,7 +12,7 @@ from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.progress import progress
 
 
-def run_selection(selection: Selection, setup: Setup, mark: Callable[[Result], None] | None = None) -> Run:
+def run_selection(selection: Selection, setup: Setup, mark: Callable[[Result], Result] | None = None) -> Run:
     corpus = selection.load()
     results: dict[str, Result] = {}
     with Runner(setup, mark) as runner:
@@ -23,4 +23,4 @@ def run_selection(selection: Selection, setup: Setup, mark: Callable[[Result], N
             for number in (signal.SIGINT, signal.SIGTERM):  # a second one must not cost the results
                 signal.signal(number, signal.SIG_IGN)
     ordered = [results.get(entry.case.id) or runner.result(entry) for entry in corpus.entries]
-    return Run(runner.adapter, corpus.oracle, selection.to_json(), ordered, setup.disputed, corpus.digest)
+    return Run(runner.adapter, corpus.oracle, corpus.selection, ordered, setup.disputed, corpus.digest)

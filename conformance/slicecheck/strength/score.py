@@ -11,7 +11,8 @@ from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.judge import FAILURES, judge
+from slicecheck.results.judge import judge
+from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.fault import OP_DTYPES, Fault, Variant
 from sliceoracle.call import Call
 

@@ -11,6 +11,7 @@ from slicecheck.strength.catalogue import FAULTS
 from slicecheck.strength.fault import Fault, Variant
 from slicecheck.strength.score import Trial, trials
 from slicecheck.support.files import write_files
+from sliceoracle.classes import CaseClass
 
 MOST = 300
 COMMON = ("float32", "int8", "uint8", "int16", "int32", "int64")
@@ -50,7 +51,7 @@ def choose(entries: Sequence[CorpusEntry], faults: Sequence[Fault] = FAULTS, mos
 
 def _cost(trial: Trial) -> float:
     """More kernels can run a case that is small, of a common dtype and rank, and not disputed."""
-    unusual = (trial.case.dtype not in COMMON) + (trial.rank > 5) + (trial.golden.klass == "disputed")
+    unusual = (trial.case.dtype not in COMMON) + (trial.rank > 5) + (trial.golden.klass == CaseClass.DISPUTED)
     return float(4**unusual * max(1, trial.case.size / _SMALL))
 
 
@@ -58,7 +59,7 @@ def _pool(candidates: list[Trial], faults: list[Fault]) -> list[Trial]:
     """The cheapest case that catches each fault, and a sample. Trying every fault on every case would take long."""
     ranked = sorted(candidates, key=_cost)
     catchers = (next((t for t in ranked if t.case.dtype in f.dtypes and t.catches(f)), None) for f in faults)
-    paths = {(t.case.dtype, t.rank): t for t in reversed(ranked) if t.golden.klass == "valid"}
+    paths = {(t.case.dtype, t.rank): t for t in reversed(ranked) if t.golden.klass == CaseClass.VALID}
     small = [trial for trial in ranked if _cost(trial) == 1]
     sample = small[:: len(small) // _SAMPLE + 1]
     return list(dict.fromkeys((*filter(None, catchers), *paths.values(), *sample)))

@@ -15,3 +15,4 @@ STRING_ELEMENTS = 1 << 20
 REPLY_BYTES = 512 << 20
 NAME_LENGTH = 120
 LOG_BYTES = 8000  # kept per case: the start and the end of what was printed
+CASE_SECONDS = 30.0  # unless --timeout says otherwise

@@ -16,6 +16,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown, write_files
 from slicecheck.support.limits import JSON_BYTES
 from slicecheck.support.progress import progress
+from sliceoracle.classes import CaseClass
 
 
 @dataclass
@@ -97,13 +98,13 @@ def _compare(state: Regeneration, file: locate.CaseFile, cases: list[Case], gold
 
 def _grip(golden: Golden) -> int:
     """How much a golden demands of an implementation."""
-    return 2 if golden.klass != "disputed" else int(golden.interpreter != "undefined")
+    return 2 if golden.klass != CaseClass.DISPUTED else int(golden.interpreter != "undefined")
 
 
 def _tell(case: Case, golden: Golden) -> str:
-    if golden.klass == "disputed":
+    if golden.klass == CaseClass.DISPUTED:
         return f"disputed (rules: {summarize(case, golden.rules)} | interpreter: {summarize(case, golden.interpreter)})"
-    return "invalid" if golden.klass == "invalid" else f"valid, {summarize(case, golden.rules)}"
+    return "invalid" if golden.klass == CaseClass.INVALID else f"valid, {summarize(case, golden.rules)}"
 
 
 def _report(state: Regeneration, check: bool, out: Path | None, written: bool) -> str:

@@ -27,6 +27,6 @@ def _probe(name: str) -> tuple[str, str, str]:
         return name, "with options", summary
     try:
         with Runner(setup(name)) as runner:
-            return name, "usable", ", ".join(filter(None, (summary, runner.adapter["version"])))
+            return name, "usable", ", ".join(filter(None, (summary, runner.adapter.version)))
     except InputError as error:
         return name, "not usable", f"{summary}: " + str(error).removeprefix(f"cannot load adapter `{name}`: ")

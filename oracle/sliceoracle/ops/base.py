@@ -69,6 +69,11 @@ class Params(ABC):
     FEATURES: ClassVar[tuple[str, ...]]  # all that `features` may yield
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
+    @classmethod
+    @abstractmethod
+    def plain(cls, rank: int) -> tuple[Shape, Self]:
+        """A small legal call that uses no special feature, at this rank or the nearest that has one."""
+
     @abstractmethod
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         """TensorFlow's semantics: one window per output. Raises Invalid."""
@@ -111,6 +116,11 @@ class Params(ABC):
 
     def operand_dtype(self, name: str, index_dtype: str) -> str:
         return index_dtype
+
+
+def plain_shape(rank: int) -> Shape:
+    """Its last axis has length 4."""
+    return (*(1,) * (rank - 2), 2, 4)[-rank:] if rank else ()
 
 
 def without(values: Ints, i: int) -> Ints:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class Slice(Params):
         "past-end": "begin + size <= the axis length",
     }
     FEATURES = ("size-minus-one", "nonzero-begin")
+
+    @classmethod
+    def plain(cls, rank: int) -> tuple[Shape, Slice]:
+        shape = plain_shape(rank)
+        return shape, cls((0,) * rank, (*shape[:-1], 2) if rank else ())
 
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         if not len(self.begin) == len(self.size) == len(shape):

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Invalid, Params, Surround, Window, without
+from sliceoracle.ops.base import Invalid, Params, Surround, Window, plain_shape, without
 
 AXIS_FEATURES = ("negative-axis", "one-output", "many-outputs")
 
@@ -29,6 +29,11 @@ class Split(Params):
         "uneven": "num_splits divides the axis length",
     }
     FEATURES = AXIS_FEATURES
+
+    @classmethod
+    def plain(cls, rank: int) -> tuple[Shape, Split]:
+        shape = plain_shape(max(1, rank))
+        return shape, cls(len(shape) - 1, 2)
 
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         if index_dtype != "int32":

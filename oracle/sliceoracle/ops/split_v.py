@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops import split
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class SplitV(Params):
         "size-sum": "the sizes add up to the axis length, or to no more than it if one is -1",
     }
     FEATURES = (*split.AXIS_FEATURES, "size-minus-one", "minus-one-not-last", "unequal-sizes")
+
+    @classmethod
+    def plain(cls, rank: int) -> tuple[Shape, SplitV]:
+        shape = plain_shape(max(1, rank))
+        return shape, cls(len(shape) - 1, (2, 2))
 
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         length = split.axis_length(shape, self.axis)

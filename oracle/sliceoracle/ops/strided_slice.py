@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, without
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
 
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 MAX_ENTRIES = 31
@@ -92,6 +92,11 @@ class StridedSlice(Params):
         begin, end = self._bounds(entry)
         first, last = (low, high) if stride > 0 else (high, low)
         return range(place(begin, first), place(end, last), stride)
+
+    @classmethod
+    def plain(cls, rank: int) -> tuple[Shape, StridedSlice]:
+        shape = plain_shape(rank)
+        return shape, cls((0,) * rank, (*shape[:-1], 2) if rank else (), (1,) * rank)
 
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         if not len(self.begin) == len(self.end) == len(self.strides) <= MAX_ENTRIES:

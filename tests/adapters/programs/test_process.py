@@ -104,7 +104,7 @@ def test_the_c_server_runs_the_c_example(tmp_path, entries):
     relay = ["sh", "-c", """echo 'Last login: never'; "$0" | sed -u 's/$/\r/'""", str(tmp_path / "serve")]
     with Runner(Setup("process", {"command": relay}, jobs=1)) as runner:
         found = list(runner.run(entries))
-        assert runner.adapter["version"] == "example"
+        assert runner.adapter.version == "example"
     assert all(r.outcome == ("disputed" if r.klass == "disputed" else "pass") and r.shapes_checked for r in found)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from slicecheck.corpus.selection import Selection
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
@@ -13,6 +15,7 @@ from slicecheck.tools.boards.folders import write_folders
 from slicecheck.tools.boards.images import SOURCES, Budget, deal, write_sources
 from slicecheck.tools.boards.manifest import NAME, Item, dump_manifest
 from slicecheck.tools.boards.staging import staged
+from sliceoracle.classes import CaseClass
 
 KINDS = ("npy", "tflite", "c")
 _NAMED = 20
@@ -22,10 +25,10 @@ def export(selection: Selection, kind: str, out: Path, budget: Budget, *, models
     """Returns the summary to print."""
     corpus = selection.load()
     # Valid cases first, as in any run: what an illegal call does to memory must not fall on them.
-    ordered = sorted(corpus.entries, key=lambda entry: entry.golden.klass != "valid")
+    ordered = sorted(corpus.entries, key=lambda entry: entry.golden.klass != CaseClass.VALID)
     entries = progress(ordered, len(ordered), "export")
     head: dict[str, Any] = {"kind": kind, "oracle": corpus.oracle, "corpus": corpus.digest}
-    head["selection"] = selection.to_json()
+    head["selection"] = msgspec.to_builtins(corpus.selection)
     with staged(out) as stage:
         if kind == "c":
             items, images = deal(entries, budget, models)

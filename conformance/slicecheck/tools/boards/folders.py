@@ -10,6 +10,7 @@ from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.tools.boards.manifest import Item, folder_of
 from slicecheck.tools.boards.npy import to_npy
 from sliceoracle.call import Call, decoy, lower
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
 from sliceoracle.errors import Unsupported
 from sliceoracle.model import write_model
@@ -39,7 +40,7 @@ def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str,
     if kind == "tflite" and (first := decoy(call)):
         tensors["decoy"] = first.model_inputs()
     sides = {"rules": golden.rules, "interpreter": golden.interpreter}
-    for role, side in (sides if golden.klass == "disputed" else {"expected": golden.interpreter}).items():
+    for role, side in (sides if golden.klass == CaseClass.DISPUTED else {"expected": golden.interpreter}).items():
         if arrays := expected_arrays(case, side, call.input):
             tensors[role] = arrays
     suffix, encode = ("npy", to_npy) if kind == "npy" else ("bin", to_bytes)

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import Reply
 from slicecheck.results.result import Result, result_of
-from slicecheck.results.run import Run
+from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
@@ -24,11 +27,12 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
     for number, reply in (pair for source in sources for pair in _replies(source, manifest, versions)):
         result = result_of(manifest.items[number - 1].entry, reply, like_interpreter=disputed == "interpreter")
         if reply.kind == "outputs" and reply.message and result.failed:  # only a part of the outputs came back
-            result.detail["text"] = f"{result.detail.get('text', '')} {reply.message}".strip()
+            told = replace(result.detail, text=f"{result.detail.text} {reply.message}".strip())
+            result = replace(result, detail=told)
         if number not in judged or _weight(result) > _weight(judged[number]):
             judged[number] = result
     results = [judged.get(item.number) or result_of(item.entry, _absent(item)) for item in manifest.items]
-    adapter = {"name": name, "version": ", ".join(sorted(versions)), "options": {}}
+    adapter = AdapterRecord(name, ", ".join(sorted(versions)))
     return Run(adapter, manifest.oracle, manifest.selection, results, disputed, manifest.corpus, imported=manifest.kind)
 
 
@@ -36,7 +40,7 @@ def resume_hints(manifest: Manifest, run: Run) -> list[str]:
     """For each image that has cases left to run, where to start it."""
     first: dict[int, int] = {}
     for item, result in zip(manifest.items, run.results, strict=True):
-        if result.outcome == "not_run" and "image" in item.place:
+        if result.outcome == Outcome.NOT_RUN and "image" in item.place:
             first.setdefault(item.place["image"], item.number)
     hints = [f"To resume, run image {image} from case {n}, and import its log too." for image, n in first.items()]
     return hints if len(hints) <= 6 else [*hints[:5], f"{len(hints) - 5} more images have cases left."]
@@ -52,7 +56,7 @@ def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterator[t
 
 
 def _weight(result: Result) -> tuple[bool, bool, bool]:
-    return result.failed, result.outcome == "skipped", result.outcome != "not_run"
+    return result.failed, result.outcome == Outcome.SKIPPED, result.outcome != Outcome.NOT_RUN
 
 
 def _absent(item: Item) -> Reply:

@@ -5,23 +5,22 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from slicecheck import __version__
-from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Golden
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.selection import CorpusEntry, SelectionRecord
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
-from sliceoracle.dtypes import to_bytes
-from sliceoracle.graph import Quantization
-from sliceoracle.ops import OPS
 
 NAME = "manifest.json"
 _PLACE = ("folder", "files", "image", "left_out")
+_CASE_KEYS = ("op", "dtype", "shape", "index_mode", "index_dtype", "quantization", "values")
 _FOLDER = re.compile(r"cases/[\w-]+", re.ASCII)
 
 
@@ -40,7 +39,7 @@ class Manifest:
     kind: str
     oracle: str
     corpus: str
-    selection: dict[str, Any]
+    selection: SelectionRecord
     files: list[str]  # those beside the manifest
     items: list[Item]
 
@@ -68,8 +67,16 @@ def read_manifest(path: Path) -> Manifest:
         if (id := data.pop("id")) != _id(data):
             raise InputError(f"{shown(path)}: the manifest was changed after it was written; export again")
         items = [_from_json(number, case) for number, case in enumerate(data["cases"], 1)]
-        return Manifest(id, data["kind"], data["oracle"], data["corpus"], data["selection"], data["files"], items)
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        return Manifest(
+            id,
+            data["kind"],
+            data["oracle"],
+            data["corpus"],
+            msgspec.convert(data["selection"], SelectionRecord),
+            data["files"],
+            items,
+        )
+    except (KeyError, TypeError, AttributeError, ValueError, msgspec.ValidationError) as error:
         raise InputError(f"{shown(path)}: not the manifest of an export, or a damaged one: {error!r}") from None
 
 
@@ -92,25 +99,16 @@ def _to_json(item: Item) -> dict[str, Any]:
         "quantization": case.quantization and vars(case.quantization),
         **item.place,
         "why": case.why,
+        "edition": case.edition,
         **({} if case.values is None else {"values": case.keys()["values"]}),
         "golden": golden.to_json(),
     }
 
 
 def _from_json(number: int, data: dict[str, Any]) -> Item:
-    params = {key: tuple(value) if isinstance(value, list) else value for key, value in data["params"].items()}
-    case = Case(
-        data["id"],
-        tuple(data["shape"]),
-        data["dtype"],
-        OPS[data["op"]](**params),
-        data["index_mode"],
-        data["index_dtype"],
-        data["quantization"] and Quantization(**data["quantization"]),
-        to_bytes(values.decode(data["values"], data["dtype"])) if "values" in data else None,
-        data["class"],
-        data["why"],
-    )
+    keys = {key: data[key] for key in _CASE_KEYS if key in data} | data["params"]
+    case = replace(Case.from_keys(data["id"], keys), expect=data["class"], why=data["why"])
+    case = replace(case, edition=data.get("edition", 1))
     golden = Golden.from_json(data["golden"], case)
     if golden is None or data["number"] != number or not _FOLDER.fullmatch(data.get("folder", "cases/none")):
         raise ValueError(f"case {number} does not fit its golden, its number or its folder")

@@ -9,9 +9,9 @@ from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.support import limits
 from slicecheck.tools.boards.records import Line
-from slicecheck.tools.boards.table import byte_size, references
+from slicecheck.tools.boards.table import references
 from sliceoracle.call import Call
-from sliceoracle.dtypes import Array, element_keys
+from sliceoracle.dtypes import Array, byte_size, element_keys
 from sliceoracle.errors import POISON, Unsupported
 
 DAMAGED = Reply("lost", "its lines in the log are damaged or incomplete; run it again")

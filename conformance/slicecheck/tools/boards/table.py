@@ -5,7 +5,6 @@ The files in `runner/` read the words in the order in which they are written her
 
 from __future__ import annotations
 
-import math
 import struct
 import zlib
 from collections.abc import Iterable
@@ -14,7 +13,8 @@ from typing import NamedTuple
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
 from sliceoracle.call import Call, decoy, operands
-from sliceoracle.dtypes import DTYPES, Shape, dtype_name, to_bytes
+from sliceoracle.classes import CaseClass
+from sliceoracle.dtypes import DTYPES, byte_size, dtype_name, to_bytes
 from sliceoracle.errors import Unsupported
 from sliceoracle.graph import Quantization
 
@@ -33,15 +33,11 @@ class Record(NamedTuple):
     memory: int  # the bytes of RAM that running it takes
 
 
-def byte_size(shape: Shape, dtype: str) -> int:
-    return (math.prod(shape) * DTYPES[dtype].bits + 7) // 8
-
-
 def references(entry: CorpusEntry, call: Call) -> list[bytes]:
     """For each output, the bytes that the log gives the differences from."""
     case, golden = entry
     arrays = expected_arrays(case, golden.rules, call.input) or expected_arrays(case, golden.interpreter, call.input)
-    if not arrays and golden.klass == "valid":
+    if not arrays and golden.klass == CaseClass.VALID:
         raise Unsupported("its golden is a digest that the rules do not reproduce; regenerate it")
     count = len(call.output_shapes)
     return [*map(to_bytes, arrays or ()), *[b""] * count][:count]
@@ -54,7 +50,7 @@ def record_of(number: int, entry: CorpusEntry, models: bool) -> Record:
         raise Unsupported("the C runner has no string tensors")
     call = case.call()
     sizes = [byte_size(shape, case.dtype) for shape in call.output_shapes]
-    if golden.klass == "disputed" and not isinstance(golden.interpreter, str):
+    if golden.klass == CaseClass.DISPUTED and not isinstance(golden.interpreter, str):
         # Only all of the bytes can tell the second allowed answer from a third, and it may need buffers of its own.
         printed = -1
         sizes += [n for y in golden.interpreter for n in (byte_size(y.shape, case.dtype), 4 * len(y.shape))]

@@ -18,8 +18,8 @@ from slicecheck.corpus.casefile import dump_cases
 from slicecheck.corpus.goldens import dump_goldens, expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.reporting import terminal
-from slicecheck.results.judge import demanded, kind
+from slicecheck.results.judge import demanded
+from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner, Setup
@@ -82,7 +82,7 @@ def shrink(entry: CorpusEntry, setup: Setup, seconds: float) -> Shrunk:
                     values=to_bytes(np.arange(1, entry.case.size + 1).astype(DTYPES[entry.case.dtype].numpy)),
                 )
             )
-    implementation = f"{setup.adapter} {runner.adapter['version']}".strip()
+    implementation = f"{setup.adapter} {runner.adapter.version}".strip()
     return Shrunk(entry, result, time.monotonic() <= deadline, implementation, oracle.engine)
 
 
@@ -91,7 +91,7 @@ def write_report(shrunk: Shrunk, setup: Setup, folder: Path) -> bool:
     (case, golden), result = shrunk.entry, shrunk.result
     if (folder / "case.yaml").exists() and not (folder / "repro.py").exists():
         raise InputError(f"{folder / 'case.yaml'} is not from `slicecheck shrink`; choose another --out")
-    told = plain(f"{terminal.call(result)}: {result.outcome}: {evidence(result)}")
+    told = plain(f"{result.call}: {result.outcome}: {evidence(result)}")
     minimal = replace(case, id="case/minimal", why=told, expect=golden.klass)
     stored = {"case.yaml": dump_cases([minimal]), "case.golden.json": dump_goldens(shrunk.engine, {"minimal": golden})}
     expected = expected_arrays(case, demanded(golden, setup.like_interpreter))
@@ -101,14 +101,14 @@ def write_report(shrunk: Shrunk, setup: Setup, folder: Path) -> bool:
         files = stored | repro_files(case, setup, title, expected, first, result.shapes_checked)
         write_files({folder / name: content for name, content in files.items()})
         seen = outcome_of(folder / "repro.py", setup.timeout + 30)
-        if kind(seen) == kind(result.outcome) or (seen, result.outcome) == ("refused", "error"):
+        if kind(Outcome(seen)) == kind(result.outcome) or (seen, result.outcome) == (Outcome.REFUSED, Outcome.ERROR):
             return True
     return False
 
 
 def _manner(result: Result) -> tuple[str, str]:
     """A refusal in other words has another cause. Its numbers change as the case shrinks."""
-    worded = result.outcome in ("refused", "error")
+    worded = result.outcome in (Outcome.REFUSED, Outcome.ERROR)
     return result.outcome, re.sub(r"[^A-Za-z]+", " ", evidence(result)) if worded else result.reason
 
 

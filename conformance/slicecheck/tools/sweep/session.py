@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import shlex
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,8 +12,9 @@ from itertools import islice
 from pathlib import Path
 
 from slicecheck.contract import DeviceLost
-from slicecheck.corpus.case import CLASSES, Case
+from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner, Setup
@@ -21,6 +23,7 @@ from slicecheck.support.files import quoted
 from slicecheck.support.progress import progress
 from slicecheck.tools.sweep.findings import Findings, destination, save
 from slicecheck.tools.sweep.plan import SweepPlan
+from sliceoracle.classes import CaseClass
 
 # Going from illegal cases back to legal ones restarts the workers, so batches grow: a short sweep starts at once.
 _FIRST_BATCH, _LARGEST_BATCH = 500, 8000
@@ -41,8 +44,8 @@ class _Tally:
     stopped: str = ""  # why, if not for the budget
 
 
-def sweep(plan: SweepPlan, setup: Setup, out: Path | None, rerun: str) -> tuple[str, int]:
-    """Returns what to print and the exit status. `rerun` is the command that runs the adapter on a case file."""
+def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
+    """Returns what to print and the exit status."""
     path, tally = destination(out), _Tally()
     with Runner(setup) as runner, Oracle(jobs=setup.jobs) as oracle:
         small = [] if plan.random_only else plan.exhaustive()
@@ -76,8 +79,9 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None, rerun: str) -> tuple[
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
         lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
+        rerun = shlex.join(runner.adapter.command("run", setup.disputed))
         return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
-    judged_any = any(outcome != "skipped" for _, outcome in tally.outcomes)
+    judged_any = any(outcome != Outcome.SKIPPED for _, outcome in tally.outcomes)
     if tally.outcomes["valid", "skipped"] and not tally.outcomes["valid", "pass"] and not tally.stopped:
         return "\n".join([*lines, "no valid case passed: the adapter skipped them all"]), 1
     return "\n".join([*lines, "nothing found"]), 3 if tally.stopped or not judged_any else 0
@@ -104,7 +108,7 @@ def _judged(
                 yield None
         for entry in runner.start(entries):
             in_time()
-            if (result := runner.result(entry)).outcome == "not_run":
+            if (result := runner.result(entry)).outcome == Outcome.NOT_RUN:
                 raise DeviceLost(result.message)
             yield entry, result
         # The oracle's work on a batch is lost if time runs out before the adapter has had its turn.
@@ -128,7 +132,7 @@ def _totals(tally: _Tally, plan: SweepPlan, small: int) -> list[str]:
         f"exhaustive: {'not run' if plan.random_only else state}",
         f"random: {tally.done['random']:,} cases, seed {plan.seed}",
     ]
-    for klass in CLASSES:
+    for klass in CaseClass:
         if counts := [f"{n:,} {outcome}" for (k, outcome), n in tally.outcomes.most_common() if k == klass]:
             lines.append(f"{klass}: {', '.join(counts)}")
     if tally.unstable:
