@@ -1,0 +1,39 @@
+"""Controls: plain calls that an implementation must get right before its result on a case means anything."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import replace
+
+from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from slicecheck.corpus.goldens import Golden
+from slicecheck.corpus.selection import CorpusEntry
+from sliceoracle.call import legal_windows
+from sliceoracle.classes import CaseClass
+from sliceoracle.ops import OPS
+from sliceoracle.witness import ask_rules
+
+
+def refusal_control(case: Case) -> CorpusEntry:
+    """A legal call with the case's operator, dtype, rank and kind of indices. Cases that share it get the same id.
+
+    Without it, "there is no int8 kernel" would pass for a check of the bounds.
+    """
+    quantized = case.quantization is not None
+    return _plain(case.op, case.dtype, len(case.shape), case.index_mode, case.index_dtype, quantized)
+
+
+@functools.cache
+def _plain(op: str, dtype: str, rank: int, index_mode: str, index_dtype: str, quantized: bool) -> CorpusEntry:
+    shape, params = OPS[op].plain(rank)
+    if not legal_windows(params, shape, index_dtype):  # the type of the indices is what makes the case illegal
+        index_dtype = "int32"
+    quantization = DEFAULT_QUANTIZATION.get(dtype) if quantized else None
+    return _control(Case("", shape, dtype, params, index_mode, index_dtype, quantization))
+
+
+def _control(case: Case) -> CorpusEntry:
+    """A control is a plain call, on which the witnesses agree, so the rules alone give its golden."""
+    case = replace(case, id=f"control/{case.op}-{case.dtype}-r{len(case.shape)}-{case.fingerprint}")
+    outputs = ask_rules(case.call())
+    return CorpusEntry(case, Golden.of(case, CaseClass.VALID, outputs, outputs))
