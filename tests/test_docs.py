@@ -46,7 +46,7 @@ def follow(page, folder):
 def test_the_examples_work(page, tmp_path):
     for program, package in NEEDS.get(page.name, []):
         require_program(program, package)
-    if page.name == "gpu-and-delegates.md":
+    if page.name == "shaders.md":
         require_module("moderngl", 'pip install ".[gles]"')
     follow(page, tmp_path)
 
