@@ -10,10 +10,10 @@ from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.tools.boards.manifest import Item, folder_of
 from slicecheck.tools.boards.npy import to_npy
 from sliceoracle.call import Call, decoy, lower
+from sliceoracle.circle import write_circle
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
 from sliceoracle.errors import Unsupported
-from sliceoracle.model import write_model
 
 
 def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Item]:
@@ -46,5 +46,5 @@ def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str,
     suffix, encode = ("npy", to_npy) if kind == "npy" else ("bin", to_bytes)
     files = {role: {f"{role}{i}.{suffix}": encode(y) for i, y in enumerate(group)} for role, group in tensors.items()}
     if kind == "tflite":
-        files["model"] = {"model.circle" if circle else "model.tflite": write_model(lower(call), circle=circle)}
+        files["model"] = {"model.circle": write_circle(lower(call))} if circle else {"model.tflite": call.tflite()}
     return files
