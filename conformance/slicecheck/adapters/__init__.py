@@ -25,6 +25,8 @@ BUNDLED = {
     "onert": Bundled("runtimes.onert:Onert", "Samsung ONE's runtime", _extra("onert", " (Linux, Python up to 3.12)")),
     "xnnpack": Bundled("runtimes.delegates:XNNPack", "LiteRT's XNNPACK delegate", "`pip install ai-edge-litert`"),
     "litert-gpu": Bundled("runtimes.litert_gpu:LiteRTGPU", "LiteRT's GPU accelerator", "`pip install ai-edge-litert`"),
+    "openvino": Bundled("runtimes.openvino:OpenVINO", "Intel's OpenVINO on the CPU", _extra("openvino")),
+    "opencv": Bundled("runtimes.opencv:OpenCV", "OpenCV's dnn module", _extra("opencv")),
     "gles": Bundled("shaders.gles:Shader", "a GLSL ES 3.1 compute shader, bundled or yours", _extra("gles")),
     "luci": Bundled("programs.luci:Luci", "Samsung ONE's circle-interpreter"),
     "delegate": Bundled("runtimes.delegates:External", "your external delegate library", needs_options=True),
