@@ -20,6 +20,7 @@ from slicecheck.tools.boards.log import read_log
 from slicecheck.tools.boards.manifest import read_manifest
 from slicecheck.tools.boards.text import decoded
 from sliceoracle.call import decoy
+from sliceoracle.ops import OPS
 from support import make_corpus, require_program
 
 STRINGS = {"odd[string]": "skipped", "nul": "skipped"}
@@ -99,10 +100,10 @@ def test_each_fault_is_named(program, read, fault, outcome, reason, names):
 def test_the_diagnosis_is_that_of_a_run(program, read):
     log = log_of(program, "shifted")
     results = read(log)
-    assert "read input [0, 0], should have read [1, 2]" in results["box[float32]"].detail["text"]
-    assert "read input [0, 0], should have read [1, 1]" in results["large"].detail["text"]
-    assert "only the first 4,096 of 23,600 bytes" in results["large"].detail["text"] and len(log) < 60_000
-    assert "at [58, 99]" in read(log_of(program, "last-bit"))["large"].detail["text"]
+    assert "read input [0, 0], should have read [1, 2]" in results["box[float32]"].detail.text
+    assert "read input [0, 0], should have read [1, 1]" in results["large"].detail.text
+    assert "only the first 4,096 of 23,600 bytes" in results["large"].detail.text and len(log) < 60_000
+    assert "at [58, 99]" in read(log_of(program, "last-bit"))["large"].detail.text
     assert read(log_of(program, "flat"))["box[int8]"].message == "output 0 has shape [10], not [2, 5]"
     assert read(log_of(program, "refuses"))["large"].message == "not today ?sc1?"
 
@@ -133,6 +134,13 @@ def test_missing_operators_alignment_and_padding(cases, tmp_path, read):
     assert tight["many"].outcome == "skipped" and "SLICECHECK_SPARE" in tight["many"].message
     roomy = read(log_of(build(out, tmp_path / "run", kernel, "-DSLICECHECK_SPARE=12000")), export=out)
     assert unusual(roomy) == {"row": "skipped"} and "does not define" in roomy["row"].message
+
+
+def test_an_operator_that_the_header_lacks_is_skipped(cases, tmp_path, read, monkeypatch):
+    monkeypatch.setattr(OPS["split"], "CODE", 105)  # REVERSE_V2
+    out = exported(cases, tmp_path / "export", match=["*/many", "*/row"])
+    results = read(log_of(build(out, tmp_path / "run", C / "faulty.c")), export=out)
+    assert unusual(results) == {"many": "skipped"} and "no function" in results["many"].message
 
 
 def test_a_damaged_table_blames_no_kernel(cases, tmp_path, read):

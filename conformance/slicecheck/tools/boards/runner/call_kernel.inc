@@ -6,16 +6,19 @@
 #pragma weak slicecheck_strided_slice
 #pragma weak slicecheck_split
 #pragma weak slicecheck_split_v
-#define CALL(function, params) (function ? function(&call, &params) : missing(&call))
-static int missing(slicecheck_call *call) {
-  call->message = "the kernel does not define this operator";
-  return SLICECHECK_UNSUPPORTED;
-}
+#define CALL(function, params) \
+  (function ? function(&call, &params) : skip(&call, "the kernel does not define this operator"))
 #else
 #define CALL(function, params) function(&call, &params)
 #endif
 
-enum { SLICE = 65, STRIDED_SLICE = 45, SPLIT = 49 }; /* BuiltinOperator in the schema */
+enum { SLICE = 65, STRIDED_SLICE = 45, SPLIT = 49, SPLIT_V = 102 }; /* BuiltinOperator in the schema */
+enum { MAX_OPERANDS = 3 };                                         /* the most that one of these has */
+
+static int skip(slicecheck_call *call, const char *why) {
+  call->message = why;
+  return SLICECHECK_UNSUPPORTED;
+}
 
 static const char *kernel_version(void) {
   if (slicecheck_kernel.header_version != SLICECHECK_VERSION || !slicecheck_kernel.version) return "";
@@ -55,10 +58,16 @@ static slicecheck_indices next_indices(void) {
 /* Whether it was called. */
 static int call_kernel(int *returned, const char **message) {
   slicecheck_call call;
-  slicecheck_indices operands[MAX_INPUTS] = {{NULL, 0, 0}};
+  slicecheck_indices operands[MAX_OPERANDS] = {{NULL, 0, 0}};
   const uint32_t op = next_word(), num_operands = next_word(), scale = next_word();
   const int32_t *options;
   block shape;
+  if (op != SLICE && op != STRIDED_SLICE && op != SPLIT && op != SPLIT_V) {
+    *returned = skip(&call, "slicecheck.h has no function for this operator");
+    *message = call.message;
+    now.num_outputs = 0;
+    return 1;
+  }
   now.alignment = slicecheck_kernel.alignment;
   now.padding = slicecheck_kernel.padding;
   if (slicecheck_kernel.header_version != SLICECHECK_VERSION || now.alignment & (now.alignment - 1)) {
