@@ -10,7 +10,7 @@ from slicecheck.tools.boards.manifest import read_manifest
 from support import ROOT, SMALL, require_program
 
 C = ROOT / "tests" / "boards_c"
-KERNEL = ROOT / "examples" / "c" / "kernel.c"
+KERNEL = ROOT / "conformance/slicecheck/tools/scaffolds/c/kernel.c"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
 
 CASES = (

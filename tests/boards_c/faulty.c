@@ -1,7 +1,7 @@
 /* The example kernel, with one of several faults in its SLICE or STRIDED_SLICE. */
 #define slicecheck_slice right_slice
 #define slicecheck_strided_slice right_strided_slice
-#include "../../examples/c/kernel.c"
+#include "../../conformance/slicecheck/tools/scaffolds/c/kernel.c"
 #undef slicecheck_slice
 #undef slicecheck_strided_slice
 

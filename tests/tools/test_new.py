@@ -16,6 +16,8 @@ BREAKS = {
     "cpp": ("kernel.hpp", "w.start[axis] = begin[axis];", ""),
     "python": ("kernel.py", "else begin + size", "else size"),
     "process": ("kernel.py", "else begin + size", "else size"),
+    "serve": ("kernel.c", "b.start[axis] = (int32_t)begin;", ""),
+    "runtime": ("adapter.py", 'get_tensor(tensor["index"])', 'get_tensor(tensor["index"])[::-1]'),
     "command": ("runner.py", ".tobytes()", ".T.tobytes()"),
 }
 
@@ -24,18 +26,18 @@ def follow(printed, folder, *selection):
     """Runs the printed commands in a shell, on a selection of our own."""
     commands = "\n".join(line.strip() for line in printed.splitlines() if line.startswith("  "))
     script = f'slicecheck() {{ {shlex.quote(sys.executable)} -m slicecheck "$@"; }}\n'
-    script += re.sub(r" --shard \S+", "", commands) + " " + shlex.join(map(str, selection))
+    script += re.sub(r" --(shard|profile) \S+", "", commands) + " " + shlex.join(map(str, selection))
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("kind", BREAKS)
 def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
-    if kind in ("c", "cpp"):
+    if kind in ("c", "cpp", "serve"):
         require_program("c++", "build-essential")
     folder = tmp_path / "it's new"
     printed = cli("new", kind, folder.name).stdout
-    few = ("--match", "*[float32]", "--match", "*runtime*", "--match", "*past-end") * (kind == "command")
-    done = follow(printed, tmp_path, "--cases", small, *few, "--out", "out")
+    few = ("--match", "*[float32]", "--match", "*runtime*", "--match", "*past-end") if kind == "command" else ()
+    done = follow(printed, tmp_path, "--cases", small, *few, "--jobs", 1, "--out", "out")
     assert done.returncode == 0, done.stdout + done.stderr
     found = results(folder / "out").values()
     assert {result["op"] for result in found if result["outcome"] == "pass"} == {
@@ -50,14 +52,23 @@ def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
     text = (folder / name).read_text()
     assert right in text
     (folder / name).write_text(text.replace(right, wrong))
-    assert follow(printed, tmp_path, "--cases", small, "--match", "*box[float32]", "--out", "out").returncode == 1
+    assert follow(printed, tmp_path, "--cases", small, "--match", "*box[float32]", "--jobs", 1, "--out", "out").returncode == 1
     assert [result["outcome"] for result in results(folder / "out").values()] == ["wrong"]
 
 
-def test_the_c_scaffold_is_the_example_and_the_header(cli, tmp_path):
+def test_the_cpp_scaffold_suits_a_kernel_that_computes_no_shapes(cli, small, tmp_path):
+    require_program("c++", "build-essential")
+    printed = cli("new", "cpp", "bare").stdout
+    adapter = tmp_path / "bare/adapter.cpp"
+    adapter.write_text(re.sub(r".*// Prepare\n", "", adapter.read_text()))
+    done = follow(printed, tmp_path, "--cases", small, "--class", "valid", "--jobs", 1, "--out", "out")
+    assert done.returncode == 0 and "Shapes went unchecked" in done.stdout, done.stdout + done.stderr
+
+
+def test_the_c_scaffold_is_a_kernel_and_the_header(cli, tmp_path):
     assert cli("new", "c").returncode == 0
     assert {path.name: path.read_bytes() for path in (tmp_path / "slicecheck-c").iterdir()} == {
-        "kernel.c": (ROOT / "examples/c/kernel.c").read_bytes(),
+        "kernel.c": (ROOT / "conformance/slicecheck/tools/scaffolds/c/kernel.c").read_bytes(),
         "slicecheck.h": (ROOT / "conformance/slicecheck/include/slicecheck.h").read_bytes(),
     }
 

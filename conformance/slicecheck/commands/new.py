@@ -10,7 +10,7 @@ from slicecheck.tools import scaffolding
 @click.argument("kind", type=click.Choice(scaffolding.kinds()))
 @click.argument("folder", type=_options.PATH, required=False)
 def command(kind: str, folder: Path | None) -> None:
-    """Write a small working adapter to put your kernel in.
+    """Write a small working starter to put your kernel or runtime in.
 
     FOLDER is slicecheck-KIND by default. No file is ever overwritten.
     """

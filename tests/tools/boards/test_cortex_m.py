@@ -1,4 +1,4 @@
-"""The example in examples/cortex-m, under qemu."""
+"""What `slicecheck new cortex-m` writes, under qemu."""
 
 import json
 import re
@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from boards_support import STRICT, C, exported, judged, unusual
+from slicecheck.tools import scaffolding
 from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Budget
-from support import ROOT, require_program, results
+from support import require_program, results
 
 
 @pytest.fixture
@@ -16,9 +17,10 @@ def board(tmp_path):
     """Builds and runs the images of the folder `export`, and returns their logs."""
     for program, package in (("arm-none-eabi-gcc", "gcc-arm-none-eabi"), ("qemu-system-arm",) * 2, ("make",) * 2):
         require_program(program, package)
+    scaffolding.write("cortex-m", tmp_path)
 
     def run(*variables):
-        command = ["make", "-s", "-j2", "-f", ROOT / "examples" / "cortex-m" / "Makefile", *variables]
+        command = ["make", "-s", "-j2", *variables]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, done.stderr
         return sorted((tmp_path / "build").glob("*.log"))
@@ -59,7 +61,7 @@ def test_a_broken_kernel(board, cli, small, tmp_path):
 )
 def test_the_run_resumes_after_a_fault(board, small, tmp_path, fault, outcome, said):
     out = exported(small, tmp_path / "export")
-    found = judged(out, *board(*faulty(fault, "-DTIMEOUT_MS=300" * (fault == "hangs"))))
+    found = judged(out, *board(*faulty(fault, "-DTIMEOUT_MS=300" if fault == "hangs" else "")))
     assert unusual(found) == {"box[int8]": outcome}
     assert said in found["box[int8]"].log + found["box[int8]"].message
 

@@ -1,4 +1,5 @@
-// A header-only template kernel that knows nothing of slicecheck. It throws on illegal parameters.
+// Stands in for your kernel, and knows nothing of slicecheck. Its interface is at the end: for each operator, a
+// function that checks the parameters and computes shapes, and a template that is handed buffers.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,17 @@ namespace kernel {
 
 using Shape = std::vector<int32_t>;
 using Indices = std::vector<int64_t>;
+
+struct SliceParams { Indices begin, size; };
+struct StridedSliceParams {
+  Indices begin, end, strides;
+  int32_t begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask;
+  bool offset;
+};
+struct SplitParams { int64_t axis; int32_t num_splits; };
+struct SplitVParams { int64_t axis; Indices sizes; };
+
+namespace detail {
 
 inline void require(bool holds, const char *otherwise) {
   if (!holds) throw std::invalid_argument(otherwise);
@@ -49,47 +61,42 @@ inline Window slice(const Shape &shape, const Indices &begin, const Indices &siz
   return w;
 }
 
-struct Masks {
-  int32_t begin, end, ellipsis, new_axis, shrink;
-  bool offset;
-};
-
-inline Window strided_slice(const Shape &shape, const Indices &begin, const Indices &end, const Indices &strides,
-                            const Masks &masks) {
+inline Window strided_slice(const Shape &shape, const StridedSliceParams &p) {
+  const Indices &begin = p.begin, &end = p.end, &strides = p.strides;
   const auto bit = [](int32_t mask, size_t i) { return (static_cast<uint32_t>(mask) >> i & 1) != 0; };
-  const uint32_t ellipses = static_cast<uint32_t>(masks.ellipsis);
+  const uint32_t ellipses = static_cast<uint32_t>(p.ellipsis_mask);
   const size_t entries = begin.size();
   require(end.size() == entries && strides.size() == entries && entries < 32, "unequal or too many entries");
   require((ellipses & (ellipses - 1)) == 0, "there is more than one ellipsis");
   size_t taken = 0, axis = 0;
-  for (size_t i = 0; i < entries; i++) taken += !bit(masks.ellipsis, i) && !bit(masks.new_axis, i);
+  for (size_t i = 0; i < entries; i++) taken += !bit(p.ellipsis_mask, i) && !bit(p.new_axis_mask, i);
   require(taken <= shape.size(), "there are more entries than axes");
 
   Window w(shape);
   w.shape.clear();
   for (size_t i = 0; i < entries; i++) {
-    if (bit(masks.ellipsis, i)) {
+    if (bit(p.ellipsis_mask, i)) {
       for (size_t n = taken; n < shape.size(); n++) w.shape.push_back(shape[axis++]);
       continue;
     }
-    if (bit(masks.new_axis, i)) {
+    if (bit(p.new_axis_mask, i)) {
       w.shape.push_back(1);
       continue;
     }
     const int64_t length = shape[axis], step = std::clamp<int64_t>(strides[i], -INT32_MAX, INT32_MAX);
     const auto wrap = [length](int64_t index) { return index < 0 ? index + length : index; };
     require(step != 0, "a stride is 0");
-    if (bit(masks.shrink, i)) {
+    if (bit(p.shrink_axis_mask, i)) {
       w.start[axis] = wrap(begin[i]);
       require(step > 0 && w.start[axis] >= 0 && w.start[axis] < length, "illegal index or stride on a shrunk axis");
       w.count[axis++] = 1;
       continue;
     }
-    const int64_t base = masks.offset ? begin[i] : 0;  // the sum below must not overflow
+    const int64_t base = p.offset ? begin[i] : 0;  // the sum below must not overflow
     const int64_t stop = base + (base > 0 ? std::min(end[i], INT64_MAX - base) : std::max(end[i], INT64_MIN - base));
     const int64_t low = step > 0 ? 0 : -1, high = length + low, sign = step > 0 ? 1 : -1;
-    const int64_t from = bit(masks.begin, i) ? (step > 0 ? low : high) : std::clamp(wrap(begin[i]), low, high);
-    const int64_t to = bit(masks.end, i) ? (step > 0 ? high : low) : std::clamp(wrap(stop), low, high);
+    const int64_t from = bit(p.begin_mask, i) ? (step > 0 ? low : high) : std::clamp(wrap(begin[i]), low, high);
+    const int64_t to = bit(p.end_mask, i) ? (step > 0 ? high : low) : std::clamp(wrap(stop), low, high);
     w.start[axis] = from;
     w.step[axis] = step;
     w.count[axis] = static_cast<int32_t>((to - from) * sign > 0 ? (to - from - sign) / step + 1 : 0);
@@ -126,6 +133,49 @@ inline std::vector<Window> split(const Shape &shape, int64_t axis, int32_t num_s
   const int32_t length = shape[wrap_axis(shape, axis)];
   require(num_splits > 0 && length % num_splits == 0, "num_splits must be positive and divide the axis");
   return split_v(shape, axis, Indices(num_splits, length / num_splits));
+}
+
+inline std::vector<Shape> shapes(const std::vector<Window> &windows) {
+  std::vector<Shape> all;
+  for (const Window &w : windows) all.push_back(w.shape);
+  return all;
+}
+
+template <typename T> void copy(const T *input, const Shape &shape, const std::vector<Window> &all, T *const *outputs) {
+  for (size_t i = 0; i < all.size(); i++) copy(input, shape, all[i], outputs[i]);
+}
+
+}  // namespace detail
+
+// These throw std::invalid_argument on illegal parameters.
+inline Shape SliceShape(const SliceParams &p, const Shape &input) { return detail::slice(input, p.begin, p.size).shape; }
+inline Shape StridedSliceShape(const StridedSliceParams &p, const Shape &input) {
+  return detail::strided_slice(input, p).shape;
+}
+inline std::vector<Shape> SplitShapes(const SplitParams &p, const Shape &input) {
+  return detail::shapes(detail::split(input, p.axis, p.num_splits));
+}
+inline std::vector<Shape> SplitVShapes(const SplitVParams &p, const Shape &input) {
+  return detail::shapes(detail::split_v(input, p.axis, p.sizes));
+}
+
+template <typename T>
+void Slice(const SliceParams &p, const Shape &input_shape, const T *input, const Shape & /*output_shape*/, T *output) {
+  detail::copy(input, input_shape, detail::slice(input_shape, p.begin, p.size), output);
+}
+
+template <typename T>
+void StridedSlice(const StridedSliceParams &p, const Shape &input_shape, const T *input, const Shape & /*output_shape*/,
+                  T *output) {
+  detail::copy(input, input_shape, detail::strided_slice(input_shape, p), output);
+}
+
+template <typename T> void Split(const SplitParams &p, const Shape &input_shape, const T *input, T *const *outputs) {
+  detail::copy(input, input_shape, detail::split(input_shape, p.axis, p.num_splits), outputs);
+}
+
+template <typename T> void SplitV(const SplitVParams &p, const Shape &input_shape, const T *input, T *const *outputs) {
+  detail::copy(input, input_shape, detail::split_v(input_shape, p.axis, p.sizes), outputs);
 }
 
 }  // namespace kernel

@@ -1,13 +1,13 @@
 # Builds each image of a `c` export for a Cortex-M, and runs it under qemu. The logs are $(BUILD)/image-N.log.
 #
-#   make -f path/to/Makefile EXPORT=export KERNEL="my_kernel.c more.c"
+#   make EXPORT=export KERNEL="my_kernel.c more.c"
 #
 # Needs Debian's gcc-arm-none-eabi, libnewlib-arm-none-eabi and qemu-system-arm.
 
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
 
 EXPORT ?= export
-KERNEL ?= $(HERE)../c/kernel.c
+KERNEL ?= $(HERE)kernel.c
 BUILD ?= build
 # As given to `slicecheck export`. The stack is the runner's and the kernel's.
 FLASH ?= 4M

@@ -1,1 +1,0 @@
-../../conformance/slicecheck/scaffolds/c/kernel.c
