@@ -129,7 +129,10 @@ def test_each_kind_of_script_tells_right_from_wrong(cli, small, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     setup = Setup(kind)
     if kind == "c":
-        source = [ROOT / "examples/c/kernel.c", f"-I{ROOT}/conformance/slicecheck/include"]
+        source = [
+            ROOT / "conformance/slicecheck/tools/scaffolds/c/kernel.c",
+            f"-I{ROOT}/conformance/slicecheck/include",
+        ]
         subprocess.run([require_program("gcc", "gcc"), "-shared", "-fPIC", *source, "-o", "k.so"], check=True)
         setup = Setup("./k.so")
     if kind in ("command", "process"):

@@ -52,7 +52,10 @@ def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
     text = (folder / name).read_text()
     assert right in text
     (folder / name).write_text(text.replace(right, wrong))
-    assert follow(printed, tmp_path, "--cases", small, "--match", "*box[float32]", "--jobs", 1, "--out", "out").returncode == 1
+    assert (
+        follow(printed, tmp_path, "--cases", small, "--match", "*box[float32]", "--jobs", 1, "--out", "out").returncode
+        == 1
+    )
     assert [result["outcome"] for result in results(folder / "out").values()] == ["wrong"]
 
 

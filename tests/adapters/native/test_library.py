@@ -19,7 +19,7 @@ from sliceoracle.ops import OPS
 from support import ROOT, make_corpus, require_program, results
 
 INCLUDE = ROOT / "conformance/slicecheck/include"
-EXAMPLE = ROOT / "examples/c/kernel.c"
+EXAMPLE = ROOT / "conformance/slicecheck/tools/scaffolds/c/kernel.c"
 
 CASES = """
 op: slice

@@ -90,7 +90,10 @@ def test_a_request_is_as_documented():
 
 
 def test_the_c_server_runs_the_c_example(tmp_path, entries):
-    sources = [ROOT / "examples/process/serve.c", ROOT / "examples/c/kernel.c"]
+    sources = [
+        ROOT / "conformance/slicecheck/tools/scaffolds/serve/serve.c",
+        ROOT / "conformance/slicecheck/tools/scaffolds/c/kernel.c",
+    ]
     flags = [
         "-std=c99",
         "-Wall",
