@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from sliceoracle.errors import Refused
+from sliceoracle.dtypes import Array
+from sliceoracle.errors import Refused, Unsupported
 
 
 @contextlib.contextmanager
@@ -26,3 +27,20 @@ def refusing(*errors: type[Exception]) -> Iterator[None]:
         yield
     except errors as error:
         raise Refused(" ".join(f"{type(error).__name__}: {error}".split())) from None
+
+
+@contextlib.contextmanager
+def bounded_memory(inputs: list[Array]) -> Iterator[None]:
+    """For a runtime that pads an axis to its stride, and so would fill gigabytes. Reaching the bound is a skip."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    bound = (1 << 30) + 64 * sum(array.nbytes for array in inputs)
+    if before[0] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (bound, before[1]))
+    try:
+        yield
+    except MemoryError:
+        raise Unsupported(f"it needs more than the {bound >> 20:,} MiB that the adapter allows it") from None
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)

@@ -15,6 +15,8 @@ from sliceoracle.dtypes import DTYPES, Array, Shape, dtype_name
 from sliceoracle.errors import Misbehaved, Unsupported
 from sliceoracle.graph import Graph
 
+FORK_SAFE = True
+
 _SCRIPT = """\
 def run():
     import cv2
@@ -23,7 +25,7 @@ def run():
     for inputs in feeds:
         for name, array in zip({inputs}, inputs):
             array = array.transpose(0, 3, 1, 2) if array.ndim == 4 else array  # OpenCV works in NCHW
-            net.setInput(cv2.Mat(array.copy(), wrap_channels=False), name)
+            net.setInput(cv2.Mat(array.astype(np.float32, order="C"), wrap_channels=False), name)
         outputs = [np.empty(0) if y is None else y for y in net.forward({outputs})]
     outputs = [y.transpose(0, 2, 3, 1) if {nchw} and y.ndim == 4 else y for y in outputs]
     return [y.astype(dtype) for y, dtype in zip(outputs, {dtypes})]  # they all come as float32
@@ -85,7 +87,8 @@ def _blob(array: Array) -> Any:
         raise Unsupported(f"OpenCV's Python binding cannot pass {dtype.name if array.size else 'empty'} tensors")
     if not _survives(array, "float32"):
         raise Unsupported("OpenCV takes every input as float32, which cannot hold these values")
-    return cv2.Mat((array.transpose(0, 3, 1, 2) if array.ndim == 4 else array).copy(), wrap_channels=False)
+    nchw = array.transpose(0, 3, 1, 2) if array.ndim == 4 else array
+    return cv2.Mat(nchw.astype(np.float32, order="C"), wrap_channels=False)
 
 
 def _survives(array: Array, dtype: str) -> bool:

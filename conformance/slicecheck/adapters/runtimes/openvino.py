@@ -17,6 +17,7 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 import openvino as ov  # noqa: E402
 
+FORK_SAFE = True
 _EXACT = {"INFERENCE_PRECISION_HINT": "f32"}  # some processors would otherwise compute in bfloat16
 
 _SCRIPT = f"""\

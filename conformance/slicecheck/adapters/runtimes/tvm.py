@@ -1,0 +1,85 @@
+"""Apache TVM: its Relax front end for TensorFlow Lite, compiled for this processor with LLVM."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import tflite
+import tvm
+from tvm.relax.frontend.tflite import from_tflite
+
+from slicecheck.adapters.driver import ModelFile
+from slicecheck.adapters.runtimes.foreign import refusing
+from sliceoracle.call import Call
+from sliceoracle.dtypes import Array, Shape
+
+FORK_SAFE = True
+
+_SCRIPT = """\
+def run():
+    import tflite
+    import tvm
+    from tvm.relax.frontend.tflite import from_tflite
+
+    model, inputs = tflite.Model.GetRootAsModel(Path(MODEL).read_bytes(), 0), feeds[-1]
+    names = [model.Subgraphs(0).Tensors(i).Name().decode() for i in model.Subgraphs(0).InputsAsNumpy()]
+    module = from_tflite(model, {{name: array.shape for name, array in zip(names, inputs)}})
+    main = tvm.relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())["main"]
+    found = main(*(tvm.runtime.tensor({given}) for array in inputs))
+    outputs = [y.numpy() for y in ([found] if isinstance(found, tvm.runtime.Tensor) else found)]
+    return {returned}
+"""
+
+
+class TVM:
+    def __init__(self, target: str = "llvm") -> None:
+        self.version = tvm.__version__
+        self._target = tvm.target.Target(target)
+
+    def prepare(self, model: ModelFile) -> _Session:
+        return _Session(model, self._target)
+
+    def script(self, call: Call) -> str:
+        if call.dtype != "complex64":
+            return _SCRIPT.format(given="array", returned="outputs")
+        return _SCRIPT.format(
+            given="array[..., None].view(np.float32) if array.dtype == np.complex64 else array",
+            returned="[y.view(np.complex64)[..., 0] if y.shape[-1:] == (2,) else y for y in outputs]",
+        )
+
+
+class _Session:
+    """TVM compiles for fixed shapes, so other shapes mean compiling again."""
+
+    def __init__(self, model: ModelFile, target: Any) -> None:
+        self._model, self._target = model, target
+        self._compiled: dict[tuple[Shape, ...], Any] = {}
+
+    def invoke(self, inputs: list[Array]) -> list[Array]:
+        shapes = tuple(array.shape for array in inputs)
+        if shapes not in self._compiled:
+            self._compiled[shapes] = self._compile(shapes)
+        tensors = [tvm.runtime.tensor(_as_pairs(array)) for array in inputs]
+        with refusing(Exception):
+            found = self._compiled[shapes](*tensors)
+        outputs = [y.numpy() for y in ([found] if isinstance(found, tvm.runtime.Tensor) else found)]
+        if any(tensor.dtype == "complex64" for tensor in self._model.graph.outputs):
+            return [_as_complex(y) for y in outputs]
+        return outputs
+
+    def _compile(self, shapes: tuple[Shape, ...]) -> Any:
+        named = {tensor.name: shape for tensor, shape in zip(self._model.graph.inputs, shapes, strict=True)}
+        model = tflite.Model.GetRootAsModel(self._model, 0)
+        with refusing(Exception):  # the front end turns much down with a bare TypeError or KeyError
+            executable = tvm.compile(from_tflite(model, named), target=self._target)
+            return tvm.relax.VirtualMachine(executable, tvm.cpu())["main"]
+
+
+def _as_pairs(array: Array) -> Array:
+    """The front end holds a complex tensor as float32, with one more axis of length 2."""
+    return array[..., None].view(np.float32) if array.dtype == np.complex64 else array
+
+
+def _as_complex(y: Array) -> Array:
+    return y.view(np.complex64)[..., 0] if y.dtype == np.float32 and y.shape[-1:] == (2,) else y
