@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from slicecheck.results.run import Run
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session.whole_run import run_selection
 from slicecheck.support.files import write_files
-from slicecheck.tools.shrink.search import Shrunk, write_report
+from slicecheck.tools.shrink.confirm import reproduce
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
@@ -55,10 +54,10 @@ def confirmed(adapter: str) -> Iterator[tuple[str, ...]]:
     if adapter == "litert-gpu" and SWIFTSHADER.exists():  # the adapter finds it by itself, but a script cannot
         os.environ.setdefault("VK_ICD_FILENAMES", str(SWIFTSHADER))
     setup = Setup(adapter, jobs=1)
-    with Runner(setup) as runner, tempfile.TemporaryDirectory() as folder:
+    with Runner(setup) as runner:
         for entry in Selection((str(HERE / f"{adapter}.yaml"),)).load().entries:
             case, result = entry.case, runner.result(entry)
-            if not (result.failed and write_report(Shrunk(entry, result, True, adapter, ""), setup, Path(folder))):
+            if not (result.failed and reproduce(entry, result, setup, runner).confirmed):
                 raise SystemExit(f"{case.id} is not confirmed: in the harness it is {result.outcome}")
             told = f"`{result.notation}` on {case.dtype} {list(case.shape)}"
             told += f" holding {', '.join(as_text(case.call().input))}" if case.values else ""

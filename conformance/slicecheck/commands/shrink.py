@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -6,11 +7,13 @@ from slicecheck.commands import _options
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.running.runner import Setup
+from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
 from slicecheck.support.text import plain
-from slicecheck.tools.shrink.search import shrink, write_report
+from slicecheck.tools.shrink.confirm import reproduce
+from slicecheck.tools.shrink.folder import Folder, case_files
+from slicecheck.tools.shrink.search import shrink
 
 
 @click.command()
@@ -24,12 +27,20 @@ from slicecheck.tools.shrink.search import shrink, write_report
 def command(setup: Setup, id: str, cases: tuple[str, ...], out: Path | None, seconds: float) -> None:
     """Reduce a failure to a minimal case, with a model and a script for a bug report."""
     entry = load_one(id, cases)
-    shrunk = shrink(entry, setup, seconds)
-    if not shrunk.result.failed:
-        raise InputError(f"{entry.case.id} does not fail on {setup.adapter}: its outcome is {shrunk.result.outcome}")
-    out = out or Path("reports", "shrunk", as_name(entry.case.id))
-    confirmed = write_report(shrunk, setup, out)
+    folder = Folder(out or Path("reports", "shrunk", as_name(entry.case.id)), setup.adapter, entry.case.id)
+    with Runner(replace(setup, jobs=1)) as runner:
+        result = runner.result(entry)
+        if not result.failed:
+            raise InputError(f"{entry.case.id} does not fail on {setup.adapter}: its outcome is {result.outcome}")
+        folder.check()
+        shrunk = shrink(entry, result, runner, seconds)
+        script = reproduce(shrunk.entry, shrunk.result, setup, runner)
+    folder.write(case_files(shrunk) | script.files)
     click.echo(f"{'Minimal' if shrunk.minimal else 'Smallest so far (see --seconds)'}: {shrunk.result.call}")
     click.echo(plain(f"{shrunk.result.outcome}: {evidence(shrunk.result)}"))
-    click.echo(f"Wrote case.yaml, case.tflite and repro.py in {shown(out)}")
-    click.echo(f"repro.py was run, and {'shows the failure' if confirmed else 'does NOT show the failure by itself'}.")
+    click.echo(f"Wrote case.yaml, case.tflite and repro.py in {shown(folder.path)}")
+    if script.confirmed:
+        click.echo("repro.py was run, and shows the failure.")
+    else:
+        instead = plain(f"{script.seen.outcome}: {script.seen.message[:300]}").removesuffix(": ")
+        click.echo(f"repro.py was run, and does NOT show the failure by itself. Its outcome is {instead}")

@@ -13,8 +13,10 @@ from typing import Any
 from ai_edge_litert.interpreter import load_delegate
 
 from slicecheck.adapters.driver import ModelFile
+from slicecheck.adapters.runtimes.litert import NO_DELEGATES, interpreter_script
 from slicecheck.contract import DeviceLost, Outputs
 from slicecheck.support.errors import InputError
+from sliceoracle.call import Call
 from sliceoracle.dtypes import Array
 from sliceoracle.errors import Refused, Unsupported
 from sliceoracle.interpreter import Engine, InterpreterSession
@@ -33,6 +35,10 @@ class XNNPack:
     def prepare(self, model: ModelFile) -> _Delegated:
         # XNNPACK works out the output shapes itself, and resizes the tensors to them.
         return _Delegated(self._engine, model, "BUILTIN", experimental_default_delegate_latest_features=self._latest)
+
+    def script(self, call: Call) -> str:
+        latest = ["experimental_default_delegate_latest_features=True"] if self._latest else []
+        return interpreter_script("BUILTIN", *latest)
 
 
 class External:
@@ -61,10 +67,12 @@ class External:
             raise DeviceLost(f"{self._path} did not create its delegate: {said}") from None
 
     def prepare(self, model: ModelFile) -> _Delegated:
-        # A delegate need not survive its interpreter, so each case gets a new one. With the default resolver,
-        # XNNPACK would take what it declines.
-        resolver = "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
-        return _Delegated(self._engine, model, resolver, own_shapes=False, experimental_delegates=[self._create()])
+        # A delegate need not survive its interpreter, so each case gets a new one.
+        return _Delegated(self._engine, model, NO_DELEGATES, own_shapes=False, experimental_delegates=[self._create()])
+
+    def script(self, call: Call) -> str:
+        delegate = f"lite.load_delegate({self._path!r}, {self._options!r})"
+        return interpreter_script(NO_DELEGATES, f"experimental_delegates=[{delegate}]")
 
 
 def blame(message: str) -> Refused | Unsupported:
