@@ -12,7 +12,7 @@ from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
 from sliceoracle.errors import Misbehaved, Refused
 from sliceoracle.interpreter import Engine, InterpreterSession
 from sliceoracle.model import write_model
-from sliceoracle.ops.strided_slice import StridedSlice
+from sliceoracle.ops.base import Hazard, Params
 
 Answer: TypeAlias = list[Array] | Literal["refuses", "undefined"]
 
@@ -24,7 +24,7 @@ def ask_rules(call: Call) -> Answer:
 
 def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
     """The reference kernels' answer. This can crash or hang the process, which also means "undefined"."""
-    if _reads_stray_memory(call):
+    if call.params.hazard(call.input.shape, call.index_dtype) == Hazard.ERRATIC:
         return "undefined"
     # No declared shape, so that the shape is the kernel's own. Version 1, because TensorFlow registers its
     # reference STRIDED_SLICE only up to version 4, although the same code handles all of them.
@@ -42,24 +42,6 @@ def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
     return outputs if all(known.issuperset(element_keys(y).tolist()) for y in outputs) else "undefined"
 
 
-def _reads_stray_memory(call: Call) -> bool:
-    """Where the interpreter sizes its output from memory beyond an array, so that no run of it is evidence.
-
-    From one process to the next it then crashes, hangs while it takes gigabytes, or is right by chance.
-    """
-    params, shape = call.params, call.input.shape
-    if not isinstance(params, StridedSlice) or not (params.offset or (params.ellipsis_mask and params.new_axis_mask)):
-        return False
-    if call.index_dtype != "int32" or not legal_windows(params, shape):
-        return False
-    kinds, features = params.kinds(), set(params.features(shape))
-    # It gives an empty ellipsis an axis and drops the last entry. If that took no axis, one too many is read.
-    if "empty-ellipsis" in features and kinds[-1] == "new-axis":
-        return True
-    # With `offset` it reads one entry of `end` for each axis.
-    return params.offset and len(kinds) < len(shape) + kinds.count("new-axis")
-
-
 def ask_tensorflow(call: Call) -> Answer:
     import tensorflow as tf
 
@@ -73,10 +55,9 @@ def ask_tensorflow(call: Call) -> Answer:
 
 def tensorflow_exception(call: Call) -> str | None:
     """Why `tf.raw_ops` need not agree with the rules on this call. These are all the exceptions."""
-    if getattr(call.params, "offset", False):
-        return "TensorFlow has no `offset`; the rules follow the schema's definition"
-    if getattr(call.params, "size_splits", None) == (-1,):
-        return "TensorFlow refuses `size_splits: [-1]`, although its own rule allows it"
+    params: Params = call.params
+    if reason := params.tensorflow_exception():
+        return reason
     if DTYPES[call.dtype].bits == 4 or call.dtype.startswith("float8"):
         return "TensorFlow lacks kernels for int4 and float8"
     if call.input.ndim > 8:

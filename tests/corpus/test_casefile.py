@@ -20,6 +20,7 @@ from slicecheck.corpus.locate import find_case_files
 from slicecheck.corpus.notation import parse_index
 from slicecheck.support.errors import InputError
 from sliceoracle.dtypes import DTYPES, from_bytes, strings, to_bytes
+from sliceoracle.ops import StridedSlice
 from support import ROOT
 
 CLEAN = """\
@@ -223,7 +224,7 @@ def test_a_damaged_file_is_read_or_refused(tmp_path_factory, data):
 def test_index_notation_means_what_numpy_means(text):
     x = np.arange(120).reshape(4, 5, 6)
     try:
-        params = parse_index(text)
+        params = StridedSlice.from_index(parse_index(text))
     except ValueError as error:
         assert "write an integer" in str(error)
         return

@@ -17,7 +17,7 @@ from slicecheck.corpus.notation import parse_index
 from slicecheck.corpus.profiles import load_profile
 from slicecheck.corpus.selection import Selection
 from sliceoracle.dtypes import DTYPES
-from sliceoracle.ops import OPS
+from sliceoracle.ops import OPS, StridedSlice
 from support import ROOT
 
 MAIN_DTYPES = {"float32", "int8", "uint8", "int16", "int32", "int64"}  # those that all four operators take
@@ -156,7 +156,7 @@ def test_the_examples_on_the_page_are_right():
     assert len(examples) >= 8
     for shape, index, result in examples:
         x = np.arange(1, json.loads(shape)[0] + 1)
-        (window,) = parse_index(index).resolve(x.shape)
+        (window,) = StridedSlice.from_index(parse_index(index)).resolve(x.shape)
         assert window.take(x).tolist() == json.loads(result), index
 
 

@@ -9,9 +9,9 @@ from slicecheck.corpus.profiles import load_profile
 from slicecheck.corpus.selection import Selection
 from slicecheck.strength import kernels, smoke
 from slicecheck.strength.catalogue import FAULTS, find
-from slicecheck.strength.fault import ALL, OP_DTYPES, RANKS, Fault, Variant
+from slicecheck.strength.fault import ALL, RANKS, Fault, Variant
 from slicecheck.strength.score import score, summary, trials
-from sliceoracle.ops.strided_slice import StridedSlice
+from sliceoracle.ops import OPS, StridedSlice
 from support import make_corpus, results
 
 FAULTY = "slicecheck.strength.catalogue:Faulty"
@@ -50,7 +50,7 @@ def test_no_fault_shows_at_a_rank_that_it_does_not_declare(by_op):
 
 def test_faults_are_confined_to_every_dtype_that_has_a_valid_case(bundled):
     valid = {(case.op, case.dtype) for case, golden in bundled if golden.klass == "valid"}
-    assert valid == {(op, dtype) for op, dtypes in OP_DTYPES.items() for dtype in dtypes}
+    assert valid == {(op, dtype) for op in OPS for dtype in OPS[op].DTYPES}
 
 
 def test_a_kernel_without_a_fault_survives(by_op):

@@ -12,17 +12,15 @@ import yaml
 
 from slicecheck.corpus import values
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
-from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS, PARAMS
+from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS
+from slicecheck.corpus.parameters import OPERATOR_KEYS, OWN_KEYS
 from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
 from slicecheck.corpus.yamltree import Node, Problem, Problems, read_documents
 from slicecheck.support import limits
 from sliceoracle.dtypes import DTYPES, Shape, to_bytes
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
-from sliceoracle.ops.base import Params
-
-_OPERATOR_KEYS = {"index", *(key for names in PARAMS.values() for key in names)}
-_INDEXED = set(PARAMS["strided_slice"]) - {"offset"}
+from sliceoracle.ops.base import Params, field_types
 
 
 def read_cases(path: Path, family: str, wanted: Callable[[str], object] = bool) -> list[Case]:
@@ -128,19 +126,20 @@ def _build(id: str, defaults: Keys, own: Keys, path: Path, line: int, problems: 
 
 def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -> Params | None:
     """A case that names its own operator passes over the file's defaults for other operators."""
-    allowed = {*PARAMS[op], *(["index"] if op == "strided_slice" else [])}
+    allowed, indexed = OWN_KEYS[op], set(OPS[op].INDEXED)
     meant = own if "op" in own else defaults | own
-    for key in _OPERATOR_KEYS.intersection(meant) - allowed:
-        problems.add(meant[key].line, f"`{key}` is not a parameter of {op}; write {', '.join(PARAMS[op])}")
-    keys = {key: given for key, given in (defaults | own).items() if key in allowed}
+    for key in (key for key in meant if key in OPERATOR_KEYS and key not in allowed):
+        problems.add(meant[key].line, f"`{key}` is not a parameter of {op}; write {', '.join(field_types(OPS[op]))}")
+    keys = {key: _read_for(op, key, given, problems) for key, given in (defaults | own).items() if key in allowed}
     index = keys.pop("index", None)
-    if index and "index" not in own and _INDEXED.intersection(own):
+    if index and "index" not in own and indexed.intersection(own):
         index = None
     if index:
-        for key in _INDEXED.intersection(own if "index" in own else keys):
+        for key in indexed.intersection(own if "index" in own else keys):
             problems.add(keys[key].line, f"`index` stands in place of `{key}`; write only one of them")
-        if (offset := keys.get("offset")) and offset.value:
-            problems.add(offset.line, "NumPy notation has no `offset`; write begin, end and strides")
+        for key in (key for key in keys if key not in indexed and keys[key].value):
+            vectors = ", ".join(name for name in OPS[op].INDEXED if name not in OPS[op].MASKS)
+            problems.add(keys[key].line, f"NumPy notation has no `{key}`; write {vectors}")
         return index.value  # type: ignore[no-any-return]
     missing = [f.name for f in fields(OPS[op]) if f.default is MISSING and f.name not in keys]
     if missing:
@@ -149,6 +148,14 @@ def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -
     if missing or any(given.value is None for given in keys.values()):
         return None
     return OPS[op](**{key: given.value for key, given in keys.items()})
+
+
+def _read_for(op: str, key: str, given: Given, problems: Problems) -> Given:
+    value = given.value and given.value.by_op[op]
+    if isinstance(value, Problem):
+        problems.add(value.line, f"`{key}` of {op}: {value}")
+        return Given(None, given.line)
+    return Given(value, given.line)
 
 
 def _check_widths(params: Params, index_dtype: str, keys: Keys, line: int) -> None:

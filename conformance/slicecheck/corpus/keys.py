@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.fields import Field
-from slicecheck.corpus.notation import parse_index
+from slicecheck.corpus.parameters import INT64, OPERATOR_KEYS
 from slicecheck.corpus.yamltree import Node, Problem
 from slicecheck.support import limits
 from slicecheck.support.text import clipped
@@ -20,10 +19,7 @@ from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
-from sliceoracle.ops.strided_slice import StridedSlice
 
-INT32 = f.integer(-(1 << 31), (1 << 31) - 1)
-INT64 = f.integer(-(1 << 63), (1 << 63) - 1)
 _EMBED = r"r(\d\d?)a(\d\d?)"
 
 
@@ -39,13 +35,6 @@ def read_name(node: Node) -> str:
         rule = f"a name is up to {limits.NAME_LENGTH} letters, digits and `_.+-`"
         raise Problem(node.line, f"`{clipped(text)}` cannot be part of an id: {rule}; write `{as_name(text)}`")
     return name
-
-
-def _index(node: Node) -> StridedSlice:
-    try:
-        return parse_index(f.scalar(node, 'NumPy notation in quotes, such as "1:, ::2"'))
-    except ValueError as error:
-        raise Problem(node.line, str(error)) from None
 
 
 def _quantization(node: Node) -> Quantization | str:
@@ -77,17 +66,6 @@ def _embed(node: Node) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _param(name: str, annotation: Any) -> Field:
-    if annotation == "Ints":
-        field = f.list_of(INT64, limits.OUTPUTS if name == "size_splits" else limits.INDEX_ENTRIES)
-    elif name == "num_splits":
-        field = f.integer(-(1 << 31), limits.OUTPUTS)
-    else:
-        field = f.BOOLEAN if annotation == "bool" else f.MASK if name.endswith("_mask") else INT32
-    return field.doc(f"A parameter of {' and '.join(op for op, names in PARAMS.items() if name in names)}.")
-
-
-PARAMS = {name: [field.name for field in fields(op)] for name, op in OPS.items()}
 _QUANTIZATION = f.mapping_schema(
     {"scale": Field(_quantization, {"type": ["number", "string"]}), "zero_point": INT64}, ("scale", "zero_point")
 )
@@ -97,10 +75,7 @@ CALL_KEYS: dict[str, Field] = {
     "op": f.choice(OPS).doc("The operator."),
     "dtype": f.choice(DTYPES).doc("The element type. The default is float32."),
     "shape": f.list_of(f.integer(0, (1 << 31) - 1), limits.RANK).doc("The input's shape. [] is a scalar."),
-    **{field.name: _param(field.name, field.type) for op in OPS.values() for field in fields(op)},
-    "index": Field(_index, {"type": ["string", "integer"]}).doc(
-        "NumPy notation, in place of begin, end, strides and the masks of strided_slice."
-    ),
+    **OPERATOR_KEYS,
     "quantization": Field(_quantization, {"anyOf": [{"enum": ["none", None]}, _QUANTIZATION]}).doc(
         "The quantization of the input and the outputs. int8, uint8 and int16 have a default."
     ),

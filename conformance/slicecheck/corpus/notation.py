@@ -1,38 +1,37 @@
-"""NumPy's index notation, as STRIDED_SLICE parameters."""
+"""Reads NumPy's index notation."""
 
 from __future__ import annotations
 
 import re
 
 from slicecheck.support.text import clipped, parse_integer
-from sliceoracle.ops.strided_slice import MASKS, MAX_ENTRIES, StridedSlice
+from sliceoracle.ops.base import IndexEntry
+
+# What a word processor or a web page makes of plain characters.
+_TYPESET = (
+    ("[\u2018\u2019\u201c\u201d\u201e]", 'a curly quote; write a straight one, as in "1:, ::2"'),
+    ("[\u2010-\u2015]", "a dash that is not a minus sign; write a plain `-`"),
+)
 
 
-def parse_index(text: str) -> StridedSlice:
-    """Encodes `1:, ..., None, -1` as TensorFlow's own indexing does. Raises ValueError."""
+def parse_index(text: str) -> list[IndexEntry]:
+    """The entries of `1:, ..., None, -1`. Raises ValueError."""
+    for pattern, what in _TYPESET:
+        if found := re.search(pattern, text):
+            raise ValueError(f"`{found[0]}` is {what}")
     inner = re.fullmatch(r"x?\[(.*)\]", text.strip(), re.DOTALL)
     body = (inner[1] if inner else text).strip()
-    entries = [] if body == "()" else [entry.strip() for entry in body.removesuffix(",").split(",")]
-    if len(entries) > MAX_ENTRIES:
-        raise ValueError(f"{len(entries)} entries pass the limit of {MAX_ENTRIES}")
-    masks = dict.fromkeys(MASKS, 0)
-    rows = []
-    for i, entry in enumerate(entries):
-        if entry in ("...", "\N{HORIZONTAL ELLIPSIS}", "None", "newaxis", "np.newaxis", "tf.newaxis"):
-            masks["new_axis_mask" if entry[-1].isalpha() else "ellipsis_mask"] |= 1 << i
-            rows.append((0, 0, 1))
-            continue
-        parts = [part.strip() for part in entry.split(":")]
-        numbers = [parse_integer(part) for part in parts]
-        unread = any(n is None and part not in ("", "None") for n, part in zip(numbers, parts, strict=True))
-        if unread or len(parts) > 3 or not entry:
-            raise ValueError(f"cannot read `{clipped(entry)}`; write an integer, begin:end:stride, `...` or `None`")
-        begin, end, stride = (*numbers, None, None)[:3]
-        if len(parts) == 1 and begin is not None:
-            masks["shrink_axis_mask"] |= 1 << i
-            end = begin if begin == (1 << 31) - 1 else begin + 1  # unused, and it must fit int32
-        masks["begin_mask"] |= (begin is None) << i
-        masks["end_mask"] |= (end is None) << i
-        rows.append((begin or 0, end or 0, 1 if stride is None else stride))
-    begins, ends, strides = (tuple(row[column] for row in rows) for column in range(3))
-    return StridedSlice(begins, ends, strides, *masks.values())  # type: ignore[arg-type]
+    return [] if body == "()" else [_entry(entry.strip()) for entry in body.removesuffix(",").split(",")]
+
+
+def _entry(text: str) -> IndexEntry:
+    if text in ("...", "\N{HORIZONTAL ELLIPSIS}"):
+        return ...
+    if text in ("None", "newaxis", "np.newaxis", "tf.newaxis"):
+        return None
+    parts = [part.strip() for part in text.split(":")]
+    numbers = [parse_integer(part) for part in parts]
+    unread = any(n is None and part not in ("", "None") for n, part in zip(numbers, parts, strict=True))
+    if unread or len(parts) > 3 or not text:
+        raise ValueError(f"cannot read `{clipped(text)}`; write an integer, begin:end:stride, `...` or `None`")
+    return numbers[0] if len(parts) == 1 else slice(*numbers)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from slicecheck.corpus.fields import read_mapping
 from slicecheck.corpus.keys import CALL_KEYS, read_name
+from slicecheck.corpus.parameters import Readings
 from slicecheck.corpus.yamltree import Node, Problem, Problems
 from slicecheck.support import limits
 from slicecheck.support.errors import suggest
@@ -77,6 +78,8 @@ def _options(key: str, node: Node, problems: Problems) -> list[Choice]:
 
 def _label(key: str, value: Any) -> str:
     """From the value and not its spelling, so that FLOAT32 and float32, or 0x5 and 5, give one id."""
+    if isinstance(value, Readings):
+        value = value.first
     if key == "embed":
         return f"r{value[0]}a{value[1]}"
     if isinstance(value, Params):

@@ -17,6 +17,7 @@ from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops import Slice
+from sliceoracle.ops.base import Hazard
 
 # The interpreter takes well under a second on the largest tensor that a case may have, or it hangs.
 _TIMEOUT = 10.0
@@ -56,9 +57,9 @@ class Oracle:
 
 def _harmless(case: Case) -> bool:
     """Whether the interpreter can be trusted not to damage its process."""
-    if case.expect == "any" and case.features & {"offset", "empty-ellipsis", "stray-mask-bits"}:
-        return False
-    return case.expect in ("valid", "any") and legal_windows(case.params, case.shape, case.index_dtype) is not None
+    if case.expect == "any":
+        return case.params.hazard(case.shape, case.index_dtype) == Hazard.NONE
+    return case.expect == "valid" and legal_windows(case.params, case.shape, case.index_dtype) is not None
 
 
 def _assess(case: Case, answer: Response) -> Assessed[Testimony]:

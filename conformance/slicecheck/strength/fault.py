@@ -9,19 +9,12 @@ from typing import NamedTuple
 from slicecheck.strength.kernels import Kernel, right
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array
+from sliceoracle.ops import OPS
 
 SLICE, STRIDED, SPLIT, SPLIT_V = ("slice",), ("strided_slice",), ("split",), ("split_v",)
 SLICES, SPLITS = SLICE + STRIDED, SPLIT + SPLIT_V
 ALL = SLICES + SPLITS
 
-# The types that the interpreter has a kernel for. On any other, an implementation may refuse.
-_SPLIT_DTYPES = ("float32", "int8", "int16", "int32", "int64", "uint8")
-OP_DTYPES = {
-    "slice": tuple(name for name in DTYPES if name != "complex128"),
-    "strided_slice": tuple(name for name in DTYPES if name not in ("complex128", "int4")),
-    "split": _SPLIT_DTYPES,
-    "split_v": _SPLIT_DTYPES,
-}
 # Kernels have a path for each of these ranks. Scalars and higher ranks have faults of their own.
 RANKS = (1, 2, 3, 4, 5)
 
@@ -56,7 +49,7 @@ class Fault:
 
     def variants(self, op: str) -> Iterator[Variant]:
         """In one operator's kernel: unconfined, then confined to each dtype and to each rank."""
-        dtypes = [name for name in OP_DTYPES[op] if name in self.dtypes]
+        dtypes = [name for name in OPS[op].DTYPES if name in self.dtypes]
         if dtypes:
             yield Variant(self.name, op)
             yield from (Variant(self.name, op, dtype=name) for name in dtypes if self.by_dtype and len(dtypes) > 1)

@@ -13,8 +13,9 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
-from slicecheck.strength.fault import OP_DTYPES, Fault, Variant
+from slicecheck.strength.fault import Fault, Variant
 from sliceoracle.call import Call
+from sliceoracle.ops import OPS
 
 _KEPT_BYTES = 512 << 20  # of inputs, which are costly to generate again for each fault
 
@@ -76,7 +77,7 @@ def score(entries: Sequence[CorpusEntry], faults: Iterable[Fault], scope: Filter
 
 
 def _within(scope: Filter, fault: Fault, variant: Variant) -> bool:
-    dtypes = [variant.dtype] if variant.dtype else [name for name in OP_DTYPES[variant.op] if name in fault.dtypes]
+    dtypes = [variant.dtype] if variant.dtype else [name for name in OPS[variant.op].DTYPES if name in fault.dtypes]
     return (
         (not scope.op or variant.op in scope.op)
         and (not scope.dtype or any(name in scope.dtype for name in dtypes))

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from random import Random
+from types import EllipsisType
+from typing import Any, ClassVar, Self, get_origin, get_type_hints
 
 import numpy as np
 
 from sliceoracle.dtypes import Array, Shape
 
 Ints = tuple[int, ...]
+IndexEntry = int | slice | EllipsisType | None  # what NumPy takes between the commas of x[...]
+
+SMALL_LENGTH = 4  # the longest axis that `small_calls` is asked about
 
 # What an illegal call may declare beyond its input's size: enough for "a little past the end".
 _NAIVE_SLACK = 1024
@@ -24,6 +31,15 @@ class Invalid(Exception):
     def __init__(self, rule: str, message: str) -> None:
         super().__init__(message)
         self.rule = rule
+
+
+class Hazard(IntEnum):
+    """What a call may do to the interpreter. Each grade includes those before it."""
+
+    NONE = 0
+    RISKY = 1  # it may damage its process, so that later answers from there are suspect
+    BROKEN = 2  # it is known to crash or to leave output unwritten, so a sweep does not draw the call
+    ERRATIC = 3  # it crashes, takes gigabytes or is right by chance, so it is never asked
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,13 @@ class Params(ABC):
     OPERANDS: ClassVar[tuple[str, ...]]  # in the model's order: "input" and names of fields
     RULES: ClassVar[dict[str, str]]
     FEATURES: ClassVar[tuple[str, ...]]  # all that `features` may yield
+    DTYPES: ClassVar[tuple[str, ...]]  # those that the interpreter has a kernel for
+    INDEX_DTYPES: ClassVar[tuple[str, ...]] = ("int32",)  # likewise
+    MASKS: ClassVar[tuple[str, ...]] = ()  # the fields that are sets of bits
+    OUTPUTS_FIELD: ClassVar[str | None] = None  # the field that counts the outputs, or has an entry for each
+    INDEXED: ClassVar[tuple[str, ...]] = ()  # the fields that a case's `index` stands for, through `from_index`
+    NUDGED: ClassVar[tuple[str, ...]] = ()  # the fields that `nudged` may change, if not all
+    DRAW_WEIGHT: ClassVar[int] = 1  # its share of a sweep
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @classmethod
@@ -114,8 +137,68 @@ class Params(ABC):
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         """The same call in `tf.raw_ops`, on tensors named as in `OPERANDS`."""
 
+    @classmethod
+    @abstractmethod
+    def draw(cls, rng: Random, shape: Shape) -> Self:
+        """Random parameters, legal if the shape has any, with boundaries common. Sweeps' seeds depend on it."""
+
+    @classmethod
+    @abstractmethod
+    def small_calls(cls, shape: Shape) -> Iterator[Self]:
+        """The exhaustive part of a sweep, for a shape of rank 1 to 3 with lengths up to `SMALL_LENGTH`."""
+
+    @classmethod
+    def from_index(cls, entries: Sequence[IndexEntry]) -> Self:
+        """The call that NumPy writes as `x[entries]`, for an operator with `INDEXED`. Raises ValueError."""
+        raise ValueError(f"{cls.OP} has no NumPy notation")
+
     def operand_dtype(self, name: str, index_dtype: str) -> str:
         return index_dtype
+
+    def hazard(self, shape: Shape, index_dtype: str = "int32") -> Hazard:
+        try:
+            self.resolve(shape, index_dtype)
+        except Invalid:
+            return Hazard.RISKY
+        return Hazard.NONE
+
+    def tensorflow_exception(self) -> str | None:
+        """Why `tf.raw_ops` need not agree with the rules on these parameters."""
+        return None
+
+    def unsaid(self) -> dict[str, object]:
+        """The fields whose values cannot be read from `notation`."""
+        return {}
+
+    def nudged(self, rng: Random) -> Self:
+        """One number is changed, which may or may not break a rule."""
+        name = rng.choice(self.NUDGED or tuple(field_types(type(self))))
+        old, step = getattr(self, name), rng.choice((-2, -1, 1, 1, 2))
+        if not isinstance(old, tuple):
+            return replace(self, **{name: self._nudge(name, old, step)})
+        at = rng.randrange(len(old) or 1)
+        new = tuple(self._nudge(name, value, step) if i == at else value for i, value in enumerate(old))
+        return replace(self, **{name: new})
+
+    def _nudge(self, name: str, value: int, step: int) -> int:
+        return value + step
+
+
+@functools.cache
+def field_types(op: type[Params]) -> dict[str, type]:
+    """Each field is a `tuple`, an `int` or a `bool`."""
+    hints = get_type_hints(op)
+    return {field.name: get_origin(hints[field.name]) or hints[field.name] for field in fields(op)}
+
+
+def draw_span(rng: Random, n: int) -> tuple[int, int]:
+    """Begin and end within the axis; seldom empty, since one empty axis hides all the others."""
+    if not n or rng.random() < 0.03:
+        return (at := rng.choice((0, n, rng.randint(0, n)))), at
+    if rng.random() < 0.3:
+        return 0, n
+    begin = rng.choice((0, min(1, n - 1), rng.randrange(n), rng.randrange(n)))
+    return begin, rng.choice((n, begin + 1, rng.randint(begin + 1, n), rng.randint(begin + 1, n)))
 
 
 def plain_shape(rank: int) -> Shape:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from random import Random
 from typing import Any, ClassVar
 
-from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
+from sliceoracle.dtypes import DTYPES, Shape
+from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, draw_span, plain_shape, without
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Slice(Params):
         "past-end": "begin + size <= the axis length",
     }
     FEATURES = ("size-minus-one", "nonzero-begin")
+    DTYPES = tuple(name for name in DTYPES if name != "complex128")
+    INDEX_DTYPES = ("int32", "int64")
 
     @classmethod
     def plain(cls, rank: int) -> tuple[Shape, Slice]:
@@ -89,3 +93,27 @@ class Slice(Params):
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return [raw_ops.Slice(**operands)]
+
+    def unsaid(self) -> dict[str, object]:
+        # NumPy would wrap a negative begin or end, and the notation stops with the shorter vector.
+        plain = (
+            len(self.begin) == len(self.size) and min(self.begin, default=0) >= 0 and min(self.size, default=0) >= -1
+        )
+        return {} if plain else {"begin": list(self.begin), "size": list(self.size)}
+
+    @classmethod
+    def draw(cls, rng: Random, shape: Shape) -> Slice:
+        spans = [draw_span(rng, n) for n in shape]
+        sizes = (-1 if end == n and rng.random() < 0.4 else end - b for (b, end), n in zip(spans, shape, strict=True))
+        return cls(tuple(begin for begin, _ in spans), tuple(sizes))
+
+    @classmethod
+    def small_calls(cls, shape: Shape) -> Iterator[Slice]:
+        """On one axis, legal or not. On more, legal only; at rank 3, up to length 3 and with nothing empty."""
+        if len(shape) == 1:
+            for begin, size in product(range(-1, shape[0] + 2), range(-2, shape[0] + 2)):
+                yield cls((begin,), (size,))
+        elif len(shape) == 2 or 0 < min(shape) <= max(shape) <= 3:
+            least = -1 if len(shape) == 2 else 1
+            spans = [[(b, s) for b in range(n + 1) for s in range(least, n - b + 1)] for n in shape]
+            yield from (cls(*zip(*box, strict=True)) for box in product(*spans))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, product
+from random import Random
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Invalid, Params, Surround, Window, plain_shape, without
+from sliceoracle.ops.base import SMALL_LENGTH, Invalid, Params, Surround, Window, plain_shape, without
 
 AXIS_FEATURES = ("negative-axis", "one-output", "many-outputs")
 
@@ -29,6 +30,8 @@ class Split(Params):
         "uneven": "num_splits divides the axis length",
     }
     FEATURES = AXIS_FEATURES
+    DTYPES = ("float32", "int8", "int16", "int32", "int64", "uint8")
+    OUTPUTS_FIELD = "num_splits"
 
     @classmethod
     def plain(cls, rank: int) -> tuple[Shape, Split]:
@@ -77,6 +80,30 @@ class Split(Params):
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return list(raw_ops.Split(axis=operands["axis"], value=operands["input"], num_split=self.num_splits))
+
+    @classmethod
+    def draw(cls, rng: Random, shape: Shape) -> Split:
+        axis, n = draw_axis(rng, shape)
+        counts = [count for count in range(2, min(n or 4, 300) + 1) if n % count == 0]
+        return cls(axis, rng.choice(counts) if counts and rng.random() < 0.95 else 1)
+
+    @classmethod
+    def small_calls(cls, shape: Shape) -> Iterator[Split]:
+        """On one axis, legal or not. On more, legal only."""
+        if len(shape) == 1:
+            yield from (cls(axis, count) for axis, count in product(range(-2, 2), range(1, shape[0] + 2)))
+            return
+        for axis in range(-len(shape), len(shape)):
+            yield from (cls(axis, count) for count in range(1, SMALL_LENGTH + 1) if shape[axis] % count == 0)
+
+    def _nudge(self, name: str, value: int, step: int) -> int:
+        return max(value + step, 1) if name == "num_splits" else value + step
+
+
+def draw_axis(rng: Random, shape: Shape) -> tuple[int, int]:
+    """An axis and its length."""
+    axis = rng.randrange(-len(shape), len(shape)) if shape else 0
+    return axis, shape[axis] if shape else 1
 
 
 def axis_length(shape: Shape, axis: int) -> int:

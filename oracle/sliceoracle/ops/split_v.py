@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from random import Random
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
@@ -28,6 +30,9 @@ class SplitV(Params):
         "size-sum": "the sizes add up to the axis length, or to no more than it if one is -1",
     }
     FEATURES = (*split.AXIS_FEATURES, "size-minus-one", "minus-one-not-last", "unequal-sizes")
+    DTYPES = split.Split.DTYPES
+    INDEX_DTYPES = ("int32", "int64")
+    OUTPUTS_FIELD = "size_splits"
 
     @classmethod
     def plain(cls, rank: int) -> tuple[Shape, SplitV]:
@@ -99,3 +104,31 @@ class SplitV(Params):
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         x, sizes, axis = (operands[name] for name in self.OPERANDS)
         return list(raw_ops.SplitV(value=x, size_splits=sizes, axis=axis, num_split=len(self.size_splits)))
+
+    def tensorflow_exception(self) -> str | None:
+        if self.size_splits == (-1,):
+            return "TensorFlow refuses `size_splits: [-1]`, although its own rule allows it"
+        return None
+
+    @classmethod
+    def draw(cls, rng: Random, shape: Shape) -> SplitV:
+        axis, n = split.draw_axis(rng, shape)
+        count = rng.randint(1, 4) if rng.random() < 0.9 else rng.randint(1, min(n + 1, 300))
+        distinct = count <= n and rng.random() < 0.8
+        cuts = sorted(rng.sample(range(1, n), count - 1) if distinct else rng.choices(range(n + 1), k=count - 1))
+        sizes = [end - begin for begin, end in zip([0, *cuts], [*cuts, n], strict=True)]
+        if rng.random() < 0.4:
+            sizes[rng.randrange(count)] = -1
+        return cls(axis, tuple(sizes))
+
+    @classmethod
+    def small_calls(cls, shape: Shape) -> Iterator[SplitV]:
+        """On one axis, legal or not. On more, legal pairs; at rank 3, up to length 3 and with no empty axis."""
+        if len(shape) == 1:
+            for count in (1, 2, 3):
+                yield from (cls(0, sizes) for sizes in product(range(-1, shape[0] + 1), repeat=count))
+        elif len(shape) == 2 or 0 < min(shape) <= max(shape) <= 3:
+            for axis, n in enumerate(shape):
+                for sizes in product(range(-1, n + 1), repeat=2):
+                    if sizes.count(-1) == 1 or sum(sizes) == n:
+                        yield cls(axis, sizes)

@@ -6,7 +6,6 @@ import functools
 import math
 import re
 import tempfile
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from slicecheck.tools.extract.model import Operator, StoredTensor
 from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.graph import Quantization
-from sliceoracle.ops.base import Params
+from sliceoracle.ops.base import Params, field_types
 
 _DTYPE_NAMES = {dtype.code: name for name, dtype in DTYPES.items()}
 _INDEX_CODES = {"int32": "i", "int64": "q"}
@@ -81,11 +80,11 @@ def _params(operator: Operator, operands: dict[str, StoredTensor]) -> Params:
         return bool(value) if is_bool else value
 
     given: dict[str, Any] = {}
-    for field in fields(operator.op):
-        if field.name in operands:
-            given[field.name] = _indices(operator, field.name, operands[field.name], field.type == "Ints")
+    for name, kind in field_types(operator.op).items():
+        if name in operands:
+            given[name] = _indices(operator, name, operands[name], kind is tuple)
         else:
-            given[field.name] = option(len(given.keys() - operands.keys()), field.type == "bool")
+            given[name] = option(len(given.keys() - operands.keys()), kind is bool)
     params = operator.op(**given)
     if any(option(slot, isinstance(value, bool)) != value for slot, value in enumerate(params.options())):
         raise LeftOut("its options contradict its operands")

@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.profiles import Profile
-from slicecheck.strength.fault import OP_DTYPES
 from slicecheck.tools.sweep import exhaustive
 from slicecheck.tools.sweep.draw import draw
-from sliceoracle.call import legal_windows
 from sliceoracle.ops import OPS
+from sliceoracle.ops.base import Hazard
 
 _PATIENCE = 20_000  # draws in a row that the selection turns down
-_UNDEFINED = frozenset(("breaks-shrink-range", "breaks-shrink-stride", "breaks-too-many-entries"))
 
 
 @dataclass(frozen=True)
@@ -44,9 +41,9 @@ class SweepPlan:
         for shape, params in exhaustive.calls():
             if self.filter.op and params.OP not in self.filter.op:
                 continue
-            for dtype in self.filter.dtype or OP_DTYPES[params.OP]:
+            for dtype in self.filter.dtype or params.DTYPES:
                 case = Case("", shape, dtype, params, quantization=DEFAULT_QUANTIZATION.get(dtype), expect="any")
-                if troubles_interpreter(case):
+                if not _answerable(case):
                     break
                 if self._may_accept(case):
                     cases.append(case)
@@ -61,7 +58,7 @@ class SweepPlan:
         while misses < _PATIENCE:
             case = draw(rng, self.filter.op or tuple(OPS), self.filter.dtype, ranks)
             misses += 1
-            if not troubles_interpreter(case) and self._may_accept(case):
+            if _answerable(case) and self._may_accept(case):
                 misses = 0
                 yield case
 
@@ -70,24 +67,5 @@ def legal(case: Case) -> bool:
     return not any(feature.startswith("breaks-") for feature in case.features)
 
 
-def troubles_interpreter(case: Case) -> bool:
-    """Whether it is known to crash, or to leave output unwritten. Then no answer could be judged."""
-    if case.op != "strided_slice":
-        return False
-    p: Any = case.params
-    if case.features & _UNDEFINED:
-        return True
-    if "empty-ellipsis" in case.features and p.kinds()[-1] != "ellipsis":
-        return True
-    return bool(p.offset and not _offset_within(p, case))
-
-
-def _offset_within(p: Any, case: Case) -> bool:
-    """With `offset`, the interpreter takes end / stride for each length, without clamping."""
-    windows = legal_windows(p, case.shape)
-    if not windows or not 0 < len(p.begin) == len(case.shape) or p.end_mask or p.ellipsis_mask or p.new_axis_mask:
-        return False
-    return all(
-        kind == "shrink" or (end * stride >= 0 and -(-end // stride) == len(axis))
-        for kind, end, stride, axis in zip(p.kinds(), p.end, p.strides, windows[0].axes, strict=False)
-    )
+def _answerable(case: Case) -> bool:
+    return case.params.hazard(case.shape, case.index_dtype) < Hazard.BROKEN

@@ -1,13 +1,18 @@
-"""STRIDED_SLICE: NumPy's basic indexing, encoded as three vectors and five masks."""
+"""What STRIDED_SLICE's vectors and masks select, and the features that they use."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
+from sliceoracle.ops.base import (
+    Ints,
+    Invalid,
+    Params,
+    Window,
+)
 
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 MAX_ENTRIES = 31
@@ -17,7 +22,9 @@ Kind = Literal["ellipsis", "new-axis", "shrink", "range"]
 
 
 @dataclass(frozen=True)
-class StridedSlice(Params):
+class StridedRules(Params):
+    """The fields and their meaning. `StridedSlice` adds all the rest."""
+
     begin: Ints
     end: Ints
     strides: Ints
@@ -28,10 +35,6 @@ class StridedSlice(Params):
     shrink_axis_mask: int = 0
     offset: bool = False
 
-    OP = "strided_slice"
-    CODE = 45
-    OPTIONS = 32
-    OPERANDS = ("input", "begin", "end", "strides")
     RULES: ClassVar = {
         "index-count": f"begin, end and strides are equally long, with at most {MAX_ENTRIES} entries",
         "two-ellipses": "ellipsis_mask has at most one bit",
@@ -48,17 +51,14 @@ class StridedSlice(Params):
 
     def kinds(self) -> list[Kind]:
         """What each entry is. Where masks overlap, an ellipsis beats a new axis, which beats a shrink."""
-        ellipsis, new, shrink = self.ellipsis_mask, self.new_axis_mask, self.shrink_axis_mask
-        return [
-            "ellipsis"
-            if ellipsis >> i & 1
-            else "new-axis"
-            if new >> i & 1
-            else "shrink"
-            if shrink >> i & 1
-            else "range"
-            for i in range(min(len(self.begin), len(self.end), len(self.strides)))
-        ]
+        return [self._kind(entry) for entry in range(min(len(self.begin), len(self.end), len(self.strides)))]
+
+    def _kind(self, entry: int) -> Kind:
+        if self.ellipsis_mask >> entry & 1:
+            return "ellipsis"
+        if self.new_axis_mask >> entry & 1:
+            return "new-axis"
+        return "shrink" if self.shrink_axis_mask >> entry & 1 else "range"
 
     def _layout(self, shape: Shape) -> Iterator[tuple[Kind, int, int]]:
         """(kind, entry, axis length), with the ellipsis, written or implied, repeated for each axis that it covers."""
@@ -93,11 +93,6 @@ class StridedSlice(Params):
         first, last = (low, high) if stride > 0 else (high, low)
         return range(place(begin, first), place(end, last), stride)
 
-    @classmethod
-    def plain(cls, rank: int) -> tuple[Shape, StridedSlice]:
-        shape = plain_shape(rank)
-        return shape, cls((0,) * rank, (*shape[:-1], 2) if rank else (), (1,) * rank)
-
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         if not len(self.begin) == len(self.end) == len(self.strides) <= MAX_ENTRIES:
             counts = f"{len(self.begin)}, {len(self.end)} and {len(self.strides)}"
@@ -131,30 +126,6 @@ class StridedSlice(Params):
         """Stride 0 counts as 1, a second ellipsis covers nothing, and an entry without an axis gets one of length 1."""
         layout = (step for step in self._layout(shape) if step[0] != "shrink")
         return [tuple(len(self._range(entry, n)) if kind == "range" else n for kind, entry, n in layout)]
-
-    def options(self) -> tuple[int | bool, ...]:
-        return (*(getattr(self, mask) for mask in MASKS), self.offset)
-
-    def version(self, dtype: str, rank: int) -> int:
-        needs = (
-            (8, self.offset),
-            (7, dtype == "uint32"),
-            (6, self.ellipsis_mask or self.new_axis_mask),
-            (5, dtype == "string"),
-            (4, rank > 4),
-            (3, dtype == "bool"),
-            (2, dtype == "int8"),
-        )
-        return next((version for version, needed in needs if needed), 1)
-
-    def notation(self) -> str:
-        def text(entry: int, kind: Kind) -> str:
-            if kind != "range":
-                return {"ellipsis": "...", "new-axis": "None", "shrink": str(self.begin[entry])}[kind]
-            span = ":".join("" if bound is None else str(bound) for bound in self._bounds(entry))
-            return span if self.strides[entry] == 1 else f"{span}:{self.strides[entry]}"
-
-        return f"x[{', '.join(text(*entry) for entry in enumerate(self.kinds())) or '()'}]"
 
     def features(self, shape: Shape) -> Iterator[str]:
         kinds, layout = self.kinds(), list(self._layout(shape))
@@ -194,66 +165,3 @@ class StridedSlice(Params):
                 yield "huge-index"
         if kind == "range" and ((span := self._range(entry, length)).stop - span.start) * stride < 0:
             yield "backwards-range"
-
-    def decoys(self, shape: Shape) -> Iterator[StridedSlice]:
-        # Masks are part of the model, so only the three vectors can change.
-        def ends(begin: Sequence[int], end: Sequence[int]) -> Ints:
-            return tuple(e - b for b, e in zip(begin, end, strict=True)) if self.offset else tuple(end)
-
-        begin, end, strides = list(self.begin), list(self._ends()), list(self.strides)
-        ranges = []
-        for kind, entry, length in self._layout(shape):
-            if kind == "shrink" and not self.begin_mask >> entry & 1:
-                begin[entry] = (begin[entry] + 1) % length
-                end[entry] = begin[entry] + 1
-            elif kind == "range":
-                ranges.append((entry, length))
-                span = self._range(entry, length)
-                at_end = self.end_mask >> entry & 1 or (span.start == 0 and not self.begin_mask >> entry & 1)
-                if self._bounds(entry) != (None, None):
-                    begin[entry] = length - len(span) if at_end else 0
-                    end[entry], strides[entry] = begin[entry] + len(span), 1
-                elif strides[entry] == -1:
-                    strides[entry] = 1
-        yield replace(self, begin=tuple(begin), end=ends(begin, end), strides=tuple(strides))
-        if self.offset:
-            return  # the interpreter sizes the output once, from `end`
-        for entry, length in ranges:
-            begin[entry], end[entry], strides[entry] = 0, length, 1 if abs(self.strides[entry]) > 1 else 2
-        yield replace(self, begin=tuple(begin), end=tuple(end), strides=tuple(strides))
-
-    def embed(self, shape: Shape, before: Sequence[Surround], after: Sequence[Surround]) -> StridedSlice:
-        """Short index vectors stay short: the axes after them get no entry."""
-        if "short-indices" in self.features(shape):
-            after = ()
-
-        def around(own: Ints, pick: Any) -> Ints:
-            return (*(pick(a.keep) for a in before), *own, *(pick(a.keep) for a in after))
-
-        def moved(mask: int) -> int:
-            own = mask & (1 << len(self.begin)) - 1
-            return (own | (mask ^ own) << len(after)) << len(before)
-
-        return StridedSlice(
-            around(self.begin, lambda keep: keep.start),
-            around(self.end, lambda keep: len(keep) if self.offset else keep.stop),
-            around(self.strides, lambda keep: 1),
-            **{mask: moved(getattr(self, mask)) for mask in MASKS},
-            offset=self.offset,
-        )
-
-    def simpler(self, shape: Shape) -> Iterator[tuple[Shape, StridedSlice]]:
-        masks: dict[str, Any] = {mask: getattr(self, mask) for mask in MASKS}
-        fewer = [self]
-        for i in range(len(self.begin)):
-            vectors: Any = (without(vector, i) for vector in (self.begin, self.end, self.strides))
-            closed: Any = (mask & (1 << i) - 1 | mask >> i + 1 << i for mask in masks.values())
-            fewer.append(replace(StridedSlice(*vectors, *closed), offset=self.offset))
-        for less in (*(without(shape, axis) for axis in range(len(shape))), shape):
-            yield from ((less, params) for params in fewer)
-        for name, mask in masks.items():
-            cleared: list[Any] = [{name: mask & ~(1 << bit)} for bit in range(32) if mask >> bit & 1]
-            yield from ((shape, replace(self, **change)) for change in cleared)
-
-    def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
-        return [raw_ops.StridedSlice(**operands, **{mask: getattr(self, mask) for mask in MASKS})]
