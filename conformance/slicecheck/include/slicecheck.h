@@ -90,7 +90,8 @@ typedef struct slicecheck_split_v_params {
   slicecheck_indices axis, size_splits;
 } slicecheck_split_v_params;
 
-/* Define those that you have: the cases of a missing one are skipped. One case may be called several times. */
+/* Define those that you have: the cases of a missing one are skipped. One case may be called several times.
+ * With run-time indices the first call may hold other ones, at the same addresses: read them on every call. */
 SLICECHECK_EXPORT int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *params);
 SLICECHECK_EXPORT int slicecheck_strided_slice(slicecheck_call *call, const slicecheck_strided_slice_params *params);
 SLICECHECK_EXPORT int slicecheck_split(slicecheck_call *call, const slicecheck_split_params *params);

@@ -4,6 +4,7 @@ import ctypes
 import json
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,8 +15,9 @@ from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
+from slicecheck.tools.shrink.confirm import reproduce, try_script
 from sliceoracle.dtypes import DTYPES
-from sliceoracle.ops import OPS
+from sliceoracle.errors import Unsupported
 from support import ROOT, make_corpus, require_program, results
 
 INCLUDE = ROOT / "conformance/slicecheck/include"
@@ -29,6 +31,7 @@ cases:
   - {name: like-poison, dtype: uint8, begin: [0], size: [4], values: [165, 90, 165, 90, 195, 60, 231]}
   - {name: nibbles, dtype: int4, begin: [1], size: [3]}
   - {name: past-end, dtype: int32, begin: [3], size: [5], expect: invalid}
+  - {name: at-run-time, dtype: int32, begin: [2], size: [3], index_mode: runtime}
   - {name: halves, op: split, shape: [4], axis: 0, num_splits: 2}
 """
 
@@ -47,6 +50,22 @@ static volatile char sink;
 
 int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   int32_t width = call->element_bits / 8, begin = slicecheck_index(p->begin, 0), size = slicecheck_index(p->size, 0);
+  if (call->runtime_indices) {
+    static const void *seen;
+    static int32_t calls, kept;
+    if (FAULT("caches-first") ? !calls : p->begin.data != seen) kept = begin;
+    if (FAULT("caches-first") || FAULT("caches-by-address")) begin = kept;
+    seen = p->begin.data, calls++;
+    if (begin != 2 && FAULT("refuses-decoy")) return SLICECHECK_REFUSED;
+    if (begin != 2 && FAULT("skips-decoy")) return SLICECHECK_UNSUPPORTED;
+    if (begin != 2 && FAULT("overruns-decoy")) ((char *)call->outputs[0].data)[size * width] = 0;
+    if (begin != 2 && FAULT("dies-on-decoy")) abort();
+  }
+  if (FAULT("index-decides-writing") && slicecheck_index(p->begin, 1) < 0) return SLICECHECK_OK;
+  if (FAULT("shape-decides-writing") && call->input.shape[-1] < 0) return SLICECHECK_OK;
+  if (FAULT("index-decides-claim") && slicecheck_index(p->begin, 1)) return SLICECHECK_UNSUPPORTED;
+  if (FAULT("index-decides-overrun") && slicecheck_index(p->size, 1)) ((char *)call->outputs[0].data)[-1] = 0;
+  if (FAULT("refuses-all")) return call->message = "not today", SLICECHECK_REFUSED;
   int32_t shape[2] = {size, 1};
   char *in = call->input.data, *out;
   size_t n = size * width;
@@ -139,8 +158,10 @@ def test_the_example_builds_strictly_and_exports_its_names(tmp_path, entries, la
 
 
 def test_the_header_and_its_mirror_agree(tmp_path):
-    structs = {"call": header._Call, "tensor": header._Tensor, "indices": header._Indices}
-    structs |= {"kernel_info": header.KernelInfo} | {f"{op}_params": header._params_struct(op) for op in OPS}
+    structs = {"call": header.CCall, "tensor": header.CTensor, "indices": header.CIndices}
+    structs |= {"kernel_info": header.KernelInfo} | {
+        f"{op}_params": header.params_struct(op) for op in header.OPERATORS
+    }
     facts = {"SLICECHECK_VERSION": header.VERSION, "SLICECHECK_REFUSED": header.REFUSED}
     facts |= {f"SLICECHECK_{name.upper()}": dtype.code for name, dtype in DTYPES.items() if dtype.bits}
     for name, struct in structs.items():
@@ -205,6 +226,10 @@ def test_shapes_go_unchecked_unless_the_kernel_states_them(broken, entries, monk
         ("peek", "SIGSEGV", "slicecheck: called again, with unreadable memory right after the input"),
         ("peek-index", "SIGSEGV", "slicecheck: called again, with unreadable memory right after the input"),
         ("peek-before", "SIGSEGV", "slicecheck: called again, with unreadable memory right before the input"),
+        ("index-decides-writing", "SIGSEGV", "slicecheck: called again, with unreadable memory right after each index"),
+        ("index-decides-claim", "SIGSEGV", "slicecheck: called again, with unreadable memory right after each index"),
+        ("index-decides-overrun", "SIGSEGV", "slicecheck: called again, with unreadable memory right after each index"),
+        ("shape-decides-writing", "SIGSEGV", "slicecheck: called again, with unreadable memory right before each"),
         ("abort", "SIGABRT", "last words"),
     ],
 )
@@ -226,6 +251,61 @@ def test_a_kernel_gets_what_it_asks_for_and_no_more(tmp_path, entries, monkeypat
     assert (
         re.fullmatch(r"(alignment \d+)?(, )?(padding \d+)?", version := load_adapter(library, {}).version) and version
     )
+
+
+def test_a_stray_index_is_named_where_padding_keeps_it_from_crashing(tmp_path, entries, monkeypatch):
+    monkeypatch.setenv("FAULT", "index-decides-writing")
+    result = here(build(tmp_path, BROKEN, "-DINFO=1,0,0,16"), entries["tail"])
+    assert result.outcome == "wrong" and "depends on bytes outside an index operand" in result.message
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome", "said"),
+    [
+        ("caches-first", "wrong", "wrong values"),
+        ("caches-by-address", "wrong", "had just held other run-time indices"),
+        ("refuses-decoy", "pass", ""),
+        ("skips-decoy", "pass", ""),
+        ("overruns-decoy", "pass", ""),
+        ("dies-on-decoy", "crash", "called first with other run-time indices"),
+    ],
+)
+def test_a_decoy_exposes_a_cache_and_is_not_judged_itself(broken, entries, monkeypatch, fault, outcome, said):
+    monkeypatch.setenv("FAULT", fault)
+    result = isolated(broken, entries["at-run-time"])
+    assert result.outcome == outcome and said in result.message + result.log, result
+
+
+@pytest.mark.parametrize(
+    ("fault", "case"),
+    [
+        ("short", "nibbles"),
+        ("shifted", "tail"),
+        ("underrun", "tail"),
+        ("index", "tail"),
+        ("extra-axis", "tail"),
+        ("peek", "tail"),
+        ("peek-before", "tail"),
+        ("index-decides-writing", "tail"),
+        ("trusting", "past-end"),
+        ("refuses-all", "tail"),
+        ("caches-by-address", "at-run-time"),
+    ],
+)
+def test_the_script_shows_the_fault_and_then_its_fix(broken, entries, monkeypatch, fault, case):
+    monkeypatch.setenv("FAULT", fault)
+    setup = Setup(broken, jobs=1)
+    with Runner(setup) as runner:
+        result = runner.result(entries[case])
+        files, seen, confirmed = reproduce(entries[case], result, setup, runner)
+    assert confirmed and seen.outcome == result.outcome, seen.printed
+    monkeypatch.delenv("FAULT")
+    assert try_script(files, setup).outcome == ("refused" if case == "past-end" else "pass")
+
+
+def test_an_operator_that_the_header_lacks_is_skipped(broken):
+    with pytest.raises(Unsupported, match=r"slicecheck\.h has no reverse_v2"):
+        load_adapter(broken, {}).run(SimpleNamespace(op="reverse_v2"))
 
 
 def test_destructors_run_at_the_end(tmp_path, entries, monkeypatch):

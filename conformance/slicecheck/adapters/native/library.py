@@ -8,28 +8,35 @@ import ctypes
 import os
 import stat
 from collections.abc import Iterator
+from dataclasses import fields, replace
 from pathlib import Path
 
-import numpy as np
-
+from slicecheck.adapters import templates
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.native import header, sanitizer
-from slicecheck.adapters.native.guarded import MAX_ALIGNMENT, Arena
-from slicecheck.adapters.native.header import Invocation, Layout
+from slicecheck.adapters.native.compare import compare
+from slicecheck.adapters.native.guarded import MAX_ALIGNMENT, Arena, Place
+from slicecheck.adapters.native.kernel_call import KernelCall, Layout
 from slicecheck.contract import Outputs
 from slicecheck.support.errors import InputError
-from sliceoracle.call import Call
-from sliceoracle.dtypes import Array, from_bytes
+from sliceoracle.call import Call, operands
+from sliceoracle.dtypes import DTYPES, from_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
-from sliceoracle.ops import OPS
 
+ALIGNED, SKEWED, FIRST, LAST = Place.ALIGNED, Place.SKEWED, Place.FIRST, Place.LAST
+_PLAIN = Layout("aligned buffers", ALIGNED, ALIGNED, ALIGNED)
+_AFTER_DECOY = replace(_PLAIN, name="aligned buffers that had just held other run-time indices")
 # Those that turn a stray read into a crash come last, so that a fault which can be described is.
-_LAYOUTS = (
-    Layout("aligned buffers", "aligned", "aligned", 0),
-    Layout("buffers that have only the least alignment", "skewed", "skewed", 0xFF),
-    Layout("unreadable memory right after the input and each index operand", "last", "aligned", 0xFF),
-    Layout("unreadable memory right before the input and each index operand", "first", "skewed", 0xFF),
+_AGAIN = (
+    Layout("buffers that have only the least alignment", SKEWED, SKEWED, SKEWED, 0xFF, 0x3C),
+    Layout("unreadable memory right after the input and each index operand", LAST, LAST, ALIGNED, 0xFF, 0x3C),
+    Layout("unreadable memory right before the input and each index operand", FIRST, FIRST, SKEWED, 0xFF, 0x3C),
 )
-_WORDS = ("ok", "refused", "unsupported")
+_FENCED_INDICES = (
+    replace(_PLAIN, name="unreadable memory right after each index operand and the input's shape", indices=LAST),
+    replace(_PLAIN, name="unreadable memory right before each index operand and the input's shape", indices=FIRST),
+)
+_ZEROS_AROUND_INDICES = replace(_PLAIN, name="zeros around each index operand and the input's shape", index_guard=0)
 
 
 class Library:
@@ -43,11 +50,12 @@ class Library:
         except OSError as error:
             raise InputError(f"{error}; it must be a shared library for this machine (cc -shared -fPIC)") from None
         info = _kernel_info(library)
-        self._functions = {op: getattr(library, f"slicecheck_{op}", None) for op in OPS}
+        self._functions = {op: getattr(library, f"slicecheck_{op}", None) for op in header.OPERATORS}
         if not any(self._functions.values()):
-            names = ", ".join(f"slicecheck_{op}" for op in OPS)
+            names = ", ".join(f"slicecheck_{op}" for op in header.OPERATORS)
             raise InputError(f"it exports none of {names}; define one, with the signature in slicecheck.h")
-        self._arena = Arena(info.alignment, info.padding)
+        self._file, self._arena = file, Arena(info.alignment, info.padding)
+        self._needs_room = bool(info.alignment or info.padding)
         # What a kernel asked for weakens the check, so the results must show it.
         asked = [f"{key} {value}" for key in ("alignment", "padding") if (value := getattr(info, key))]
         self.version = ", ".join(filter(None, ((info.version or b"").decode(errors="replace"), *asked)))
@@ -58,28 +66,82 @@ class Library:
         getattr(_ctypes, "FreeLibrary" if os.name == "nt" else "dlclose")(self._handle)
 
     def run(self, call: Call) -> Outputs:
-        if (function := self._functions[call.op]) is None:
+        if call.op not in header.OPERATORS:
+            raise Unsupported(f"slicecheck.h has no {call.op}")
+        if self._functions[call.op] is None:
             raise Unsupported(f"the library has no slicecheck_{call.op}")
         if call.dtype == "string":
             raise Unsupported("slicecheck.h has no string tensors")
-        runs: list[Invocation] = []
-        for layout in _LAYOUTS:
-            with _noted(f"slicecheck: called again, with {layout.name}\n") if runs else contextlib.nullcontext():
-                this = Invocation(function, call, self._arena, layout)
-            if this.status not in header.STATUSES:
-                raise ValueError(f"slicecheck_{call.op} returned {this.status}, which is no status of slicecheck.h")
-            if this.status == header.UNSUPPORTED:
-                message = this.message or "the kernel returned SLICECHECK_UNSUPPORTED"
-                raise Unsupported(f"{message}, with {layout.name}" if runs else message)
-            if runs:
-                _compare(call, runs[0], this)
-            else:
-                runs.append(this)
-        (first,) = runs
+        if decoy := kernel_decoy(call):
+            with _noted(f"slicecheck: called first with other run-time indices: {decoy.params.notation()}\n"):
+                self._answer(decoy, _PLAIN)
+        try:
+            first = self._agreed_answer(call, _AFTER_DECOY if decoy else _PLAIN)
+        except (Misbehaved, Unsupported):
+            self._look_for_stray_indices(call)
+            raise
         if first.status == header.REFUSED:
             raise Refused(first.message or "the kernel returned SLICECHECK_REFUSED")
         arrays = [from_bytes(data, call.dtype, shape) for data, shape in zip(first.data, first.shapes, strict=True)]
         return Outputs(arrays, shapes_checked=len(first.stated) == len(arrays))
+
+    def script(self, call: Call) -> str:
+        names = [field.name for field in fields(call.params)]  # in the header's order, which has operands first
+        calls = []
+        for each in filter(None, (kernel_decoy(call), call)):
+            tensors = operands(each)
+            indices = [(tensors[name].ravel().tolist(), tensors[name].dtype.name) for name in names if name in tensors]
+            calls.append((indices, each.output_shapes))
+        return templates.fill(
+            __file__,
+            [call.dtype],
+            path=str(self._file),
+            function=f"slicecheck_{call.op}",
+            calls=calls,
+            numbers=[int(getattr(call.params, name)) for name in names if name not in call.params.OPERANDS],
+            code=DTYPES[call.dtype].code,
+            bits=DTYPES[call.dtype].bits,
+            scale=call.quantization.scale if call.quantization else 0,
+            zero_point=call.quantization.zero_point if call.quantization else 0,
+            runtime=int(call.index_mode == "runtime"),
+            sides=[] if self._needs_room else ["end", "start"],
+        )
+
+    def _agreed_answer(self, call: Call, layout: Layout) -> KernelCall:
+        """The first of several calls, which must all answer alike."""
+        first = self._claimed(call, layout)
+        for other in _AGAIN:
+            with _called_again(other):
+                compare(call, first, self._claimed(call, other))
+        return first
+
+    def _claimed(self, call: Call, layout: Layout) -> KernelCall:
+        made = KernelCall(self._functions[call.op], call, self._arena, layout)
+        if made.status not in header.STATUSES:
+            raise ValueError(f"slicecheck_{call.op} returned {made.status}, which is no status of slicecheck.h")
+        if made.status == header.UNSUPPORTED:
+            message = made.message or "the kernel returned SLICECHECK_UNSUPPORTED"
+            raise Unsupported(f"{message}, with {layout.name}" if layout in _AGAIN else message)
+        return made
+
+    def _look_for_stray_indices(self, call: Call) -> None:
+        """An index that was read from outside its operand can cause any other symptom, so this fault comes first."""
+        for layout in _FENCED_INDICES:
+            with _called_again(layout):
+                self._answer(call, layout)
+        # No fence is near where the kernel asks for alignment or padding. Then its answer gives it away.
+        with _called_again(_ZEROS_AROUND_INDICES):
+            before, zeros, after = (self._answer(call, each) for each in (_PLAIN, _ZEROS_AROUND_INDICES, _PLAIN))
+        if before == after != zeros:
+            raise Misbehaved("values", "the answer depends on bytes outside an index operand or the input's shape")
+
+    def _answer(self, call: Call, layout: Layout) -> object:
+        """What the kernel does, in a form that can only be compared."""
+        try:
+            made = KernelCall(self._functions[call.op], call, self._arena, layout)
+        except Misbehaved as fault:
+            return fault.reason
+        return made.status, made.shapes, made.data
 
 
 def _kernel_info(library: ctypes.CDLL) -> header.KernelInfo:
@@ -102,46 +164,8 @@ def _kernel_info(library: ctypes.CDLL) -> header.KernelInfo:
     return info
 
 
-def _compare(call: Call, a: Invocation, b: Invocation) -> None:
-    """A kernel's answer must not depend on where its buffers lie, or on what lies in and around them."""
-    one, other = f"with {a.layout.name}", f"with {b.layout.name}"
-    if a.status != b.status:
-        said = "".join(f" ({run.message})" for run in (a, b) if run.message)
-        raise Misbehaved("values", f"the status is {_WORDS[a.status]} {one}, but {_WORDS[b.status]} {other}{said}")
-    if a.status != header.OK:
-        return
-    for i, shape in enumerate(a.shapes):
-        if shape != b.shapes[i]:
-            raise Misbehaved("shape", f"output {i} has shape {list(shape)} {one}, but {list(b.shapes[i])} {other}")
-        if a.data[i] == b.data[i]:
-            continue
-        x, y = (_element_bytes(call, run.data[i], shape) for run in (a, b))
-        if (x == y).all():  # only int4's spare nibble differs
-            continue
-        if shape != call.output_shapes[i]:
-            raise Misbehaved("shape", f"output {i} has shape {list(shape)}, not {list(call.output_shapes[i])}")
-
-        def holding(first: int, second: int, x: Array = x, y: Array = y, i: int = i) -> Array:
-            p, q = (_element_bytes(call, bytes([byte]) * len(a.data[i]), a.shapes[i]) for byte in (first, second))
-            return np.flatnonzero(((x == p) & (y == q)).any(axis=1))
-
-        if (found := holding(a.layout.poison, b.layout.poison)).size:
-            count = f"{found.size} of {len(x)} elements of output {i}"
-            raise Misbehaved("unwritten", f"the kernel left {count} unwritten, the first at {_at(found[0], shape)}")
-        if (found := holding(a.layout.input_guard, b.layout.input_guard)).size:
-            raise Misbehaved("values", f"output {i} at {_at(found[0], shape)} was read from outside the input")
-        n = np.flatnonzero((x != y).any(axis=1))[0]
-        bits = [f"0x{bytes(row[n][::-1]).hex()}" for row in (x, y)]
-        raise Misbehaved("values", f"output {i} at {_at(n, shape)} is {bits[0]} {one}, but {bits[1]} {other}")
-
-
-def _element_bytes(call: Call, data: bytes, shape: tuple[int, ...]) -> Array:
-    """One row per element."""
-    return from_bytes(data, call.dtype, shape).reshape(-1).view(np.uint8).reshape(-1, call.input.itemsize)
-
-
-def _at(flat: int, shape: tuple[int, ...]) -> list[int]:
-    return [int(index) for index in np.unravel_index(flat, shape)]
+def _called_again(layout: Layout) -> contextlib.AbstractContextManager[None]:
+    return _noted(f"slicecheck: called again, with {layout.name}\n")
 
 
 @contextlib.contextmanager
