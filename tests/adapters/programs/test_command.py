@@ -1,4 +1,4 @@
-"""The `command` adapter on real processes, and its `luci` preset on a stand-in that runs onert."""
+"""The `command` adapter on real processes."""
 
 import sys
 
@@ -12,33 +12,13 @@ from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
-from support import make_corpus, require_module, results
+from support import make_corpus, results
 
 PRELUDE = """
 import os, sys, time
 from pathlib import Path
 folder = Path(sys.argv[1])
 def put(data=right, name="output0"): (folder / name).write_bytes(data)
-"""
-
-# circle-interpreter's command line and exit statuses.
-STAND_IN = """
-import sys
-if sys.argv[1:] == ["--version"]:
-    sys.exit(print("circle-interpreter version 0.0-stand-in"))
-import numpy as np
-from onert import infer
-model, inputs, outputs = sys.argv[1:]
-assert model.endswith(".circle") and open(model, "rb").read()[4:8] == b"CIR0"
-try:
-    session = infer.session(model, "cpu")
-    tensors = session.get_inputs_tensorinfo()
-    given = [np.fromfile(f"{inputs}{n}", t.dtype).reshape(t.dims[: t.rank]) for n, t in enumerate(tensors)]
-    for n, array in enumerate(session.infer(given)):
-        array.tofile(f"{outputs}{n}")
-except Exception as error:
-    print("ERROR:", error, file=sys.stderr)
-    sys.exit(255)
 """
 
 
@@ -70,7 +50,7 @@ def judged(entry, **options):
         ("put(); put(b'[2, 5]\\n', 'output0.shape')", "pass", ""),
         ("put(); put(b'5,2', 'output0.shape')", "wrong", "[5, 2], not [2, 5]"),
         ("put(); put(b'2,4', 'output0.shape')", "wrong", "has 10 bytes, but int8 of shape [2, 4] takes 8"),
-        ("put(); put(b'2x-5', 'output0.shape')", "error", "output0.shape must hold only the lengths"),
+        ("put(); put(b'2x-5', 'output0.shape')", "error", "output0.shape is not a shape"),
         ("put(right[::-1])", "wrong", "values"),
         ("put(right[:-1])", "wrong", "9"),
         ("put(); put(name='output1')", "wrong", "2 outputs, not 1"),
@@ -90,6 +70,96 @@ def test_what_a_runner_does_is_named(entries, program, code, outcome, message):
     assert result.outcome == outcome and message in result.message, result.message
     if outcome == "pass":
         assert result.shapes_checked == (".shape" in code)
+
+
+MESSAGES = {
+    "refused_message": "^check failed",
+    "unsupported_message": "no kernel",
+    "wrong_size_message": "size differs",
+    "not_loaded_message": "bad file",
+    "left_to_cpu_message": "on CPU",
+}
+
+
+@pytest.mark.parametrize(
+    ("said", "end", "valid", "invalid"),
+    [
+        ("check failed", "sys.exit(1)", "refused", "pass"),
+        ("something else", "sys.exit(3)", "refused", "pass"),
+        ("something else", "sys.exit(1)", "crash", "crash"),
+        ("no kernel for int8", "sys.exit(3)", "skipped", "skipped"),
+        ("size differs", "sys.exit(3)", "wrong", "accepted"),
+        ("bad file", "sys.exit(3)", "error", "error"),
+        ("std::bad_alloc", "sys.exit(3)", "crash", "crash"),
+        ("check failed: Out of memory", "sys.exit(3)", "crash", "crash"),
+        ("check failed", "os.abort()", "crash", "crash"),
+        ("check failed", "sys.exit(134)", "crash", "crash"),
+        ("no kernel for NEON", "put()", "pass", "accepted"),
+        ("SLICE runs on CPU", "put()", "skipped", "skipped"),
+        ("SLICE runs on CPU", "sys.exit(3)", "skipped", "skipped"),
+        ("SLICE runs on CPU", "sys.exit(1)", "crash", "crash"),
+    ],
+)
+def test_a_message_tells_what_a_status_cannot(entries, program, said, end, valid, invalid):
+    command = program(f"print('hello', {said!r}, 'chatter\\n' * 20_000, sep='\\n', flush=True); {end}")
+    found = [judged(entries[case], command=command, refused=3, **MESSAGES) for case in ("box[int8]", "past-end")]
+    assert [result.outcome for result in found] == [valid, invalid]
+    if valid not in ("pass", "crash") and said != "something else":
+        assert said in found[0].message
+
+
+@pytest.mark.parametrize(
+    ("code", "valid", "invalid"),
+    [
+        ("put(name='compiled')", "compiled", "accepted"),
+        ("put(name='compiled.npu')", "compiled", "accepted"),
+        ("pass", "wrong", "accepted"),
+        ("sys.exit(3)", "refused", "pass"),
+        ("sys.exit(4)", "skipped", "skipped"),
+        ("print('SLICE is on CPU')", "skipped", "skipped"),
+        ("raise KeyError", "crash", "crash"),
+        ("os.abort()", "crash", "crash"),
+    ],
+)
+def test_a_compiler_alone_compiles_and_never_passes_a_valid_case(entries, program, code, valid, invalid):
+    options = {"compile": program(code, "{dir}", "{compiled}"), "refused": 3, "unsupported": 4, **MESSAGES}
+    assert [judged(entries[case], **options).outcome for case in ("box[int8]", "past-end")] == [valid, invalid]
+
+
+def test_a_compiler_needs_only_the_model(entries):
+    assert judged(entries["halves[int16]"], compile="test -s {model}").outcome == "compiled"
+
+
+# x[b:e:s, ::t] on [4, 7], with both invocations in one process. `fault` may change `indices`.
+TWICE = """
+import numpy as np
+def invoke(paths, cache=[]):
+    x, *indices = (np.fromfile(path, np.int32) for path in paths)
+    cache.append(indices)
+    exec(fault, scope := dict(locals(), sys=sys, own=np.fromfile(folder / "input1", np.int32)))
+    begin, end, strides = scope["indices"]
+    return x.reshape(4, 7)[begin[0] : end[0] : strides[0], :: strides[1]]
+invoke(sys.argv[2:])
+put(invoke([folder / f"input{n}" for n in range(4)]).tobytes())
+"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [("pass", "pass"), ("indices = cache[0]", "wrong"), ("if (indices[0] != own).any(): sys.exit(3)", "pass")],
+    ids=["right", "caches", "refuses-decoy"],
+)
+def test_decoys_expose_a_cache_and_are_not_judged_themselves(tmp_path, program, fault, outcome):
+    case = "{name: c, shape: [4, 7], index: '1:3, ::2', index_mode: runtime}"
+    (entry,) = settings.selection(str(make_corpus(tmp_path, f"op: strided_slice\ncases: [{case}]"))).load().entries
+    command = program(f"fault = {fault!r}{TWICE}", "{dir}", "{decoys}")
+    command.remove("-S")
+    assert judged(entry, command=command, refused=3).outcome == outcome
+
+
+def test_without_a_decoy_its_files_hold_the_inputs(entries, program):
+    same = "assert Path(sys.argv[2]).read_bytes() == (folder / 'input0').read_bytes(); put()"
+    assert judged(entries["box[int8]"], command=program(same, "{dir}", "{decoys}")).outcome == "pass"
 
 
 def test_only_a_listed_status_passes_an_invalid_case(entries, program):
@@ -162,6 +232,12 @@ def test_text_stays_text():
         ({"compile": "no-such-compiler"}, "option `compile`: there is no executable program"),
         ({"refused": "0"}, "above 0"),
         ({"refused": "2", "unsupported": [2]}, "already has another meaning"),
+        ({"refused_message": "(oops"}, "`refused_message` is `\\(oops`, which is no regular expression"),
+        ({"unsupported_message": "a|"}, "needs no text to match"),
+        ({"command": None}, "--option command="),
+        ({"command": None, "compile": "true {compiled}"}, "never told its model"),
+        ({"command": "true {dir} {inputs}:{decoys}"}, "give each a word"),
+        ({"command": "true {dir} {decoys}", "input_file": "decoy{n}"}, "a file name of its own"),
         ({"format": "onnx"}, "write tflite or circle"),
         ({"output_file": "../out{n}"}, "a file name of its own"),
         ({"output_file": "input{n}"}, "a file name of its own"),
@@ -178,22 +254,3 @@ def test_options_come_from_pyproject(cli, write, small, program, tmp_path):
     done = cli("run", "command", "--cases", small, "--class", "invalid", "--out", "out")
     assert done.returncode == 0 and "sdk 9" in done.stdout, done.stderr
     assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass", "pass"]
-
-
-def test_luci_runs_circle_models(entries, write, tmp_path):
-    require_module("onert", 'onert: pip install ".[onert]"')
-    stand_in = write("circle-interpreter", f"#!{sys.executable}{STAND_IN}")
-    stand_in.chmod(0o755)
-    adapter = load_adapter("luci", {"program": str(stand_in)})
-    assert adapter.version == "0.0-stand-in"
-    text = "cases: [{name: box, op: slice, shape: [4, 7], begin: [1, 2], size: [2, -1], index_mode: runtime}]"
-    (at_run_time,) = settings.selection(str(make_corpus(tmp_path, text))).load().entries
-    cases = (entries["box[float32]"], entries["halves[float32]"], at_run_time, entries["past-end"])
-    found = [result_of(entry, answer(adapter.run, entry.case)) for entry in cases]
-    assert [result.outcome for result in found] == ["pass"] * 4, [result.message for result in found]
-    assert not found[0].shapes_checked and "status 255: ERROR:" in found[3].message
-
-
-def test_luci_says_where_to_get_its_program():
-    with pytest.raises(InputError, match="one-compiler"):
-        load_adapter("luci", {"program": "no-such-interpreter"})

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -146,6 +147,54 @@ def test_a_fault_is_named_and_costs_only_its_case(tmp_path, entry, capfd, fault,
     if outcome == "pass":
         assert first.shapes_checked == ("?" not in fault)
         assert ("stray output on stdout: debug" in capfd.readouterr().err) == ("debug" in fault)
+
+
+# A right server on the NumPy rules, but for `fault`, which may change `indices` or answer for itself.
+STRIDER = """
+import json, sys
+print("@slicecheck protocol 1", flush=True)
+cache = {}
+for line in sys.stdin:
+    r = dict(field.split("=") for field in line.split())
+    shape, *indices = (json.loads(r[key]) for key in ("shape", "begin", "end", "strides"))
+    reply = ""
+    exec(sys.argv[1])
+    import numpy as np
+    masks = int(r["begin_mask"]), int(r["end_mask"])
+    index = [
+        slice(None if masks[0] >> i & 1 else b, None if masks[1] >> i & 1 else e, s)
+        for i, (b, e, s) in enumerate(zip(*indices))
+    ]
+    y = np.frombuffer(bytes.fromhex(r["input"]), r["dtype"]).reshape(shape)[tuple(index)]
+    print("@slicecheck", r["id"], reply or f"ok ?:{y.tobytes().hex()}", flush=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome", "message"),
+    [
+        ("pass", "pass", ""),
+        ("indices = cache.setdefault(r['shape'], indices)", "wrong", ""),
+        ("if r['id'] == '1': reply = 'refused'", "pass", ""),
+        ("if r['id'] == '1': reply = 'ok [9]:00'", "pass", ""),
+        ("if r['id'] == '1': reply = 'lost unplugged'", "not_run", "unplugged"),
+        ("if r['id'] == '1': sys.exit(9)", "crash", "on the run-time indices sent first"),
+    ],
+    ids=["right", "caches", "refuses-decoy", "garbles-decoy", "lost-on-decoy", "dies-on-decoy"],
+)
+def test_a_decoy_exposes_a_cache_and_is_not_judged_itself(entries, fault, outcome, message):
+    entry = next(entry for entry in entries if entry.case.id == "small/columns[runtime]")
+    adapter = load_adapter("process", {"command": [sys.executable, "-c", STRIDER, fault]})
+    result = result_of(entry, answer(adapter.run, entry.case))
+    adapter.close()
+    assert result.outcome == outcome and message in result.message, result.message
+
+
+def test_an_operator_that_the_protocol_lacks_is_skipped():
+    adapter = load_adapter("process", {"command": "echo @slicecheck protocol 1"})
+    with pytest.raises(Unsupported, match="protocol 1 has no reverse_v2"):
+        adapter.run(SimpleNamespace(op="reverse_v2"))
+    adapter.close()
 
 
 def test_a_dropped_connection_blames_no_case(tmp_path, entry):

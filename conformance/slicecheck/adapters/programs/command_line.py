@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import shlex
 import shutil
@@ -10,7 +11,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from slicecheck.support.errors import InputError, suggest
 
-_PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|\{([A-Za-z_]\w*)\}")
+_PLACEHOLDER = re.compile(r"\{(?P<text>\{\w+\})\}|\{(?P<name>[A-Za-z_]\w*)\}")
+_LISTS = {"inputs", "outputs", "decoys"}  # each stands for any number of files
 
 
 class CommandLine:
@@ -23,8 +25,9 @@ class CommandLine:
             hint = suggest(f"{{{name}}}", known)
             raise InputError(f"option `{option}`: unknown `{{{name}}}`; {hint} (`{{{{{name}}}}}` is that text itself)")
         for word in self._words:
-            if {"inputs", "outputs"} <= _names(word):
-                raise InputError(f"option `{option}`: `{word}` has both {{inputs}} and {{outputs}}; give each a word")
+            if len(lists := sorted(_names(word) & _LISTS)) > 1:
+                both = f"{{{lists[0]}}} and {{{lists[1]}}}"
+                raise InputError(f"option `{option}`: `{word}` has both {both}; give each a word")
         program = self._words[0]
         if not _names(program) and not shutil.which(program):
             here = f"; write ./{program} for the one in this folder" if shutil.which(f"./{program}") else ""
@@ -33,11 +36,16 @@ class CommandLine:
     def fill(self, values: Mapping[str, Sequence[str]]) -> list[str]:
         """A word is repeated for each value of its placeholder."""
         values = {**values, "python": [sys.executable]}
-        return [
-            _PLACEHOLDER.sub(lambda m, i=i: m[1] or values[m[2]][i % len(values[m[2]])], word)  # type: ignore[misc]
-            for word in self._words
-            for i in range(max((len(values[name]) for name in _names(word)), default=1))
-        ]
+        filled = []
+        for word in self._words:
+            names = list(_names(word))
+            for chosen in itertools.product(*(values[name] for name in names)):
+                filled.append(_fill(word, dict(zip(names, chosen, strict=True))))
+        return filled
+
+
+def _fill(word: str, values: Mapping[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda found: found["text"] or values[found["name"]], word)
 
 
 def _names(word: str) -> set[str]:

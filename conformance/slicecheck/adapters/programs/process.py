@@ -8,7 +8,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
+from slicecheck.adapters import templates
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.programs import protocol
 from slicecheck.adapters.programs.command_line import CommandLine
 from slicecheck.adapters.programs.protocol import ProtocolError
@@ -16,6 +19,7 @@ from slicecheck.contract import Crashed, DeviceLost, Outputs
 from slicecheck.support.errors import InputError
 from slicecheck.workers.process import describe_exit
 from sliceoracle.call import Call
+from sliceoracle.errors import Unsupported
 
 _POLL_SECONDS = 0.2
 _DRAIN_SECONDS = 2.0
@@ -35,10 +39,12 @@ class Process:
         self._child.end(_EXIT_SECONDS)
 
     def run(self, call: Call) -> Outputs:
-        self._number += 1
-        request = protocol.request(self._number, call)
+        if call.op not in protocol.OPERATORS:
+            raise Unsupported(f"protocol {protocol.VERSION} has no {call.op}")
         try:
-            message = self._child.exchange(request, protocol.reply_limit(call, request))
+            if decoy := kernel_decoy(call):
+                self._send_decoy(decoy)
+            message = self._ask(call)
             return protocol.parse_reply(message, self._number, call)
         except (Crashed, ProtocolError) as fault:
             # At once, and not for the next case: a dropped connection must not count as this case's crash.
@@ -48,6 +54,31 @@ class Process:
             except InputError as error:
                 raise DeviceLost(f"{fault}, and it could not be started again: {error}") from None
             raise
+
+    def script(self, call: Call) -> str:
+        calls = [each for each in (kernel_decoy(call), call) if each]
+        return templates.fill(
+            __file__,
+            [call.dtype],
+            command=self._command,
+            folder=str(Path.cwd()),
+            requests=[protocol.request(number, each) for number, each in enumerate(calls, 1)],
+            mark=f"{protocol.MARK.decode()}{len(calls)} ",
+            shapes=call.output_shapes,
+        )
+
+    def _ask(self, call: Call) -> bytes:
+        self._number += 1
+        request = protocol.request(self._number, call)
+        return self._child.exchange(request, protocol.reply_limit(call, request))
+
+    def _send_decoy(self, decoy: Call) -> None:
+        """What the program answers is not judged, but it must answer."""
+        try:
+            message = self._ask(decoy)
+            protocol.split_reply(message, self._number)
+        except (Crashed, ProtocolError) as fault:
+            raise type(fault)(f"{fault}, on the run-time indices sent first: {decoy.params.notation()}") from None
 
     def _start(self) -> None:
         try:

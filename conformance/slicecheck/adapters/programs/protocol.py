@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import binascii
-import contextlib
 import json
 import math
 import re
@@ -12,12 +11,14 @@ from dataclasses import fields
 from typing import IO
 
 from slicecheck.contract import DeviceLost, Outputs
+from slicecheck.results import raw
 from slicecheck.support import limits
 from sliceoracle.call import Call
-from sliceoracle.dtypes import DTYPES, Array, Shape, from_bytes, to_bytes
+from sliceoracle.dtypes import Array, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
 VERSION = 1
+OPERATORS = ("slice", "strided_slice", "split", "split_v")
 MARK = b"@slicecheck "
 SLACK_BYTES = 1 << 20
 _OUTPUT = re.compile(rb"(\?|\[(?:\d{1,10}(?:,\d{1,10}){0,63})?\]):")
@@ -86,14 +87,26 @@ def parse_greeting(message: bytes) -> str:
     return (found[2] or b"")[:200].decode(errors="replace")
 
 
-def parse_reply(message: bytes, number: int, call: Call) -> Outputs:
-    """The outputs, or the exception that stands for the reply."""
+def split_reply(message: bytes, number: int) -> tuple[bytes, bytes]:
+    """Its status, and what follows that. Raises DeviceLost if that is the status."""
     echoed, status, rest = (*message.split(None, 2), b"", b"", b"")[:3]
     if echoed != b"%d" % number:
         raise ProtocolError(f"the reply to request {number} must start with that id, but is {_shown(message)}")
-    answers = {b"refused": Refused, b"unsupported": Unsupported, b"error": KernelError, b"lost": DeviceLost}
+    if status == b"lost":
+        raise DeviceLost(_reason(status, rest))
+    return status, rest
+
+
+def _reason(status: bytes, rest: bytes) -> str:
+    return rest[:1000].decode(errors="replace") or f"the program said {status.decode()}"
+
+
+def parse_reply(message: bytes, number: int, call: Call) -> Outputs:
+    """The outputs, or the exception that stands for the reply."""
+    status, rest = split_reply(message, number)
+    answers = {b"refused": Refused, b"unsupported": Unsupported, b"error": KernelError}
     if status in answers:
-        raise answers[status](rest[:1000].decode(errors="replace") or f"the program said {status.decode()}")
+        raise answers[status](_reason(status, rest))
     if status != b"ok":
         raise ProtocolError(f"the status is {_shown(status)}; write ok, refused, unsupported, error or lost")
     words = rest.split(None, 2 * limits.OUTPUTS)
@@ -111,36 +124,16 @@ def _output(word: bytes, i: int, call: Call) -> Array:
     except ValueError:
         raise ProtocolError(f"the data of output {i} is not pairs of hex digits: {_shown(word)}") from None
     if head[1] == b"?":
-        return declared_output(data, i, call)
+        try:
+            return raw.unshaped(data, call.dtype, call.output_shapes[i : i + 1])
+        except ValueError as error:
+            raise Misbehaved("shape", f"output {i} {error}") from None
     try:
-        return decode(data, call.dtype, tuple(map(int, re.findall(rb"\d+", head[1]))))
+        return raw.shaped(data, call.dtype, tuple(map(int, re.findall(rb"\d+", head[1]))))
     except ValueError as error:
         raise ProtocolError(f"output {i} {error}") from None
 
 
-def declared_output(data: bytes, i: int, call: Call) -> Array:
-    """An output that came without a shape. Its size can still show that the shape was wrong."""
-    if i >= len(call.output_shapes):
-        return call.input.reshape(-1)[:0]  # one too many, which the judge will say
-    try:
-        return decode(data, call.dtype, call.output_shapes[i])
-    except ValueError as error:
-        # Another number of elements is for the judge: on a disputed case it may be allowed.
-        with contextlib.suppress(ValueError):
-            return from_bytes(data, call.dtype)
-        raise Misbehaved("shape", f"output {i} {error}") from None
-
-
-def decode(data: bytes, dtype: str, shape: Shape) -> Array:
-    """Raises ValueError, worded to follow the tensor's name."""
-    size = (math.prod(shape) * DTYPES[dtype].bits + 7) // 8
-    if dtype != "string" and len(data) != size:
-        raise ValueError(f"has {len(data):,} bytes, but {dtype} of shape {list(shape)} takes {size:,}")
-    try:
-        return from_bytes(data, dtype, shape)
-    except ValueError as error:
-        raise ValueError(f"is no {dtype} tensor of shape {list(shape)}: {error}") from None
-
-
 def _shown(text: bytes) -> str:
-    return f"`{repr(text[:60])[2:-1]}{'...' * (len(text) > 60)}`"
+    start = repr(text[:60])[2:-1]
+    return f"`{start}...`" if len(text) > 60 else f"`{start}`"
