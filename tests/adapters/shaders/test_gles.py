@@ -75,6 +75,7 @@ def test_another_correct_shader_passes(run):
     found = run(
         "*",
         ("layout(local_size_x = 4, local_size_y = 2, local_size_z = 4)", "#define N 3\nlayout(local_size_x = N)"),
+        ("#version 310 es", "/* A licence.\n */\n# version 310 es"),
         (" + grid_offset", ""),
         ("uvec4(0)", "uvec4(7)"),  # the spare lanes are free
         ("uvec4", "vec4"),
@@ -106,12 +107,23 @@ def test_a_broken_shader_is_caught(run, edits, reason):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (("uvec4(0);", "nonsense;"), r"edited\.comp does not compile:\n.*nonsense"),
+        (("uvec4(0);", "nonsense;"), r"edited\.comp does not compile: .*nonsense"),
         (("start", "begin"), "nothing sets the uniform `begin`"),
         (("ivec3 grid_offset", "int grid_offset"), "declare `grid_offset` as `uniform highp ivec3 grid_offset;`"),
         (("binding = 1", "binding = 2"), "`Destination` has binding 2"),
+        (("#version 310 es", "#version 450"), "is not GLSL ES"),
+        (("#version 310 es", "// #version 310 es\n#version 430 core"), "is not GLSL ES"),
+        (("uvec4(0);", "ivec4(0);"), "does not compile"),  # only desktop GLSL converts this
     ],
-    ids=["syntax", "unknown-uniform", "uniform-type", "binding"],
+    ids=[
+        "syntax",
+        "unknown-uniform",
+        "uniform-type",
+        "binding",
+        "desktop",
+        "desktop-with-comment",
+        "desktop-conversion",
+    ],
 )
 def test_a_shader_that_cannot_run_is_refused_with_the_cause(run, edit, message):
     with pytest.raises(InputError, match=message):
