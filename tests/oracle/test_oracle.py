@@ -42,7 +42,9 @@ def test_the_rules_follow_numpy(case):
     if windows := legal_windows(case.params, case.shape):
         x = call.input
         if case.op == "split_v":
-            theirs = np.split(x, np.cumsum([w.shape[case.params.axis] for w in windows])[:-1], case.params.axis)
+            sizes, axis = np.array(case.params.size_splits), case.params.axis
+            sizes[sizes == -1] = x.shape[axis] - sizes[sizes != -1].sum()
+            theirs = np.split(x, np.cumsum(sizes)[:-1], axis)
         else:
             theirs = eval(case.params.notation(), {"x": x, "np": np})
         theirs = [np.asarray(y) for y in (theirs if isinstance(theirs, list) else [theirs])]

@@ -89,7 +89,15 @@ class Case:
 
     @property
     def notation(self) -> str:
-        return self.params.notation()
+        """The call as NumPy would write it, then all that sets it apart from that plain form."""
+        extras = [f"{name}={str(value).lower()}" for name, value in self.params.unsaid().items()]
+        if self.index_mode == "runtime":
+            extras.append("run-time indices")
+        if self.index_dtype != "int32":
+            extras.append(f"{self.index_dtype} indices")
+        if (own := self.quantization) != DEFAULT_QUANTIZATION.get(self.dtype):
+            extras.append(f"scale={own.scale}, zero_point={own.zero_point}" if own else "no quantization")
+        return f"{self.params.notation()} with {', '.join(extras)}" if extras else self.params.notation()
 
     @property
     def size(self) -> int:

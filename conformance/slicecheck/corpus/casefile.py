@@ -15,7 +15,7 @@ from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS
 from slicecheck.corpus.parameters import OPERATOR_KEYS, OWN_KEYS
 from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
-from slicecheck.corpus.yamltree import Node, Problem, Problems, read_documents
+from slicecheck.corpus.yamltree import Node, Problem, Problems, parse_documents, read_documents
 from slicecheck.support import limits
 from sliceoracle.dtypes import DTYPES, Shape, to_bytes
 from sliceoracle.graph import Quantization
@@ -26,9 +26,21 @@ from sliceoracle.ops.base import Params, field_types
 def read_cases(path: Path, family: str, wanted: Callable[[str], object] = bool) -> list[Case]:
     """The file's cases whose id is `wanted`. Ids start with `family`. Raises InputError with every problem."""
     problems = Problems(path)
+    cases = _cases(read_documents(problems), family, wanted, problems)
+    problems.check()
+    return cases
+
+
+def problem_with(case: Case) -> str | None:
+    """The first reason why the case, once written, would not read back."""
+    problems = Problems(Path())
+    _cases(parse_documents(dump_cases([case]), problems), "", bool, problems)
+    return next((message for _, message in problems.found), None)
+
+
+def _cases(documents: list[Node], family: str, wanted: Callable[[str], object], problems: Problems) -> list[Case]:
     cases = []
     lines: dict[str, int] = {}
-    documents = read_documents(problems)
     for name, defaults, own, line in (entry for document in documents for entry in _entries(document, problems)):
         if name in lines:
             problems.add(line, f"the name `{name}` is already used at line {lines[name]}; give each case its own")
@@ -38,13 +50,12 @@ def read_cases(path: Path, family: str, wanted: Callable[[str], object] = bool) 
             break
         if wanted(f"{family}/{name}"):
             try:
-                if case := _build(f"{family}/{name}", defaults, own, path, line, problems):
+                if case := _build(f"{family}/{name}", defaults, own, problems.path, line, problems):
                     cases.append(case)
             except Problem as problem:
                 problems.add(problem.line, str(problem))
     if not lines and not problems.found:
         problems.add(1, "the file holds no cases; write a `cases:` list")
-    problems.check()
     return cases
 
 

@@ -52,10 +52,15 @@ def summarize(case: Case, side: Side) -> str:
     arrays, parts = expected_arrays(case, side), []
     for i, output in enumerate(side[:4]):
         items = as_text(arrays[i].ravel()[:25]) if arrays else []
-        content = " ".join(items[:24] + ["..."] * (len(items) > 24))
-        digest = f"(sha256 {output.digest[:12]})" * (output.data is None)
-        parts.append(" ".join(filter(None, (f"shape {list(output.shape)}:", content, digest))))
-    return "; ".join(parts) + f"; and {len(side) - 4} more outputs" * (len(side) > 4)
+        words = [f"shape {list(output.shape)}:", *items[:24]]
+        if len(items) > 24:
+            words.append("...")
+        if output.data is None:
+            words.append(f"(sha256 {output.digest[:12]})")
+        parts.append(" ".join(words))
+    if len(side) > 4:
+        parts.append(f"and {len(side) - 4} more outputs")
+    return "; ".join(parts)
 
 
 def broken_rule(case: Case) -> str:

@@ -11,6 +11,8 @@ from slicecheck.corpus.yamltree import Node, Problem, Problems
 from slicecheck.support.errors import suggest
 from slicecheck.support.text import clipped, parse_boolean, parse_integer
 
+_TENSORFLOW_TYPES = {"dtfloat": "float32", "dthalf": "float16", "dtdouble": "float64"}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -74,8 +76,12 @@ FORMAT = Field(_version, {"const": 1}).doc("The version of this file format. A f
 
 
 def spelled(text: str, names: Iterable[str]) -> str | None:
-    """The name that `text` spells, whatever its case and separators: STRIDED_SLICE, StridedSlice."""
+    """The name that `text` spells, whatever its case and separators: STRIDED_SLICE, StridedSlice.
+
+    A type may also be named as in TensorFlow Lite's or TensorFlow's C++: kTfLiteInt8, DT_FLOAT.
+    """
     bare = re.sub(r"[\s_-]", "", text).lower()
+    bare = _TENSORFLOW_TYPES.get(bare) or re.sub(r"^(ktflite|dt)", "", bare)
     return next((name for name in names if re.sub(r"[_-]", "", name) == bare), None)
 
 

@@ -18,6 +18,7 @@ import yaml
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.support.text import clipped
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map"))}
@@ -68,10 +69,10 @@ def read_documents(problems: Problems) -> list[Node]:
     text = ""
     try:
         text = _decode(read_bytes(problems.path, limits.YAML_BYTES))
-        events = yaml.parse(text, _LOADER)
-        builder = _Builder(events, problems)
-        documents = [builder.node(next(events), 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
-        return [document for document in documents if not document.is_null]
+        if marker := re.search(r"^(<{7}|>{7})( |\r?$)", text, re.MULTILINE):
+            line = text.count("\n", 0, marker.start()) + 1
+            raise Problem(line, "this is a marker of a merge conflict; resolve the conflict and remove its markers")
+        return parse_documents(text, problems)
     except Problem as problem:
         problems.add(problem.line, str(problem))
     except yaml.MarkedYAMLError as error:
@@ -84,10 +85,22 @@ def read_documents(problems: Problems) -> list[Node]:
     raise AssertionError("unreachable")
 
 
+def parse_documents(text: str, problems: Problems) -> list[Node]:
+    """Raises Problem or YAMLError."""
+    events = yaml.parse(text, _LOADER)
+    builder = _Builder(events, problems)
+    documents = [builder.node(next(events), 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
+    return [document for document in documents if not document.is_null]
+
+
 def _hint(text: str, line: int) -> str:
     source = "".join(text.split("\n")[line : line + 1])
     if "\N{NO-BREAK SPACE}" in text:
         return f"; line {text[: text.index(chr(0xA0))].count(chr(10)) + 1} has a no-break space, so write a plain one"
+    if re.search("[\u2018\u2019\u201c\u201d]", source):
+        return '; write straight quotes in place of curly ones, as in "1:, ::2"'
+    if re.search(r"[{,]\s*[a-z_]+:[^\s:]", source):
+        return "; write a space after each key's colon"
     if "\t" in source:
         return "; indent with spaces, not tabs"
     return (
@@ -150,6 +163,8 @@ class _Builder:
         for key, value in zip(children, children, strict=True):
             if not isinstance(key.value, str):
                 self.problems.add(key.line, "a key must be plain text")
+            elif value.is_null and not key.quoted and (glued := re.fullmatch(r"([a-z_]+):(.+)", key.value)):
+                raise Problem(key.line, f"a colon needs a space after it; write `{glued[1]}: {clipped(glued[2])}`")
             elif key.value in own:
                 self.problems.add(key.line, f"`{key.value}` is repeated from line {lines[key.value]}; keep one")
             else:

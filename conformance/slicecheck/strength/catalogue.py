@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import difflib
+
 from slicecheck.strength.fault import Fault
 from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, shortcuts, splits, values
 from slicecheck.strength.kernels import right
@@ -16,8 +18,9 @@ FAULTS: tuple[Fault, ...] = tuple(fault for kind in _KINDS for fault in kind.FAU
 def find(name: str) -> Fault:
     known = {fault.name: fault for fault in FAULTS}
     if name not in known:
-        hint = suggest(name, known)
-        raise InputError(f"no fault is named `{name}`; {hint if '?' in hint else 'see `slicecheck strength --list`'}")
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = f"did you mean `{close[0]}`?" if close else "see `slicecheck strength --list`"
+        raise InputError(f"no fault is named `{name}`; {hint}")
     return known[name]
 
 

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
-import re
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.casefile import dump_cases, read_cases
+from slicecheck.corpus.casefile import problem_with
 from slicecheck.support import limits
-from slicecheck.support.errors import InputError
 from slicecheck.tools.extract.flatbuffer import Extent
 from slicecheck.tools.extract.model import Operator, StoredTensor
 from sliceoracle.call import legal_windows
@@ -24,6 +20,8 @@ from sliceoracle.ops.base import Params, field_types
 
 _DTYPE_NAMES = {dtype.code: name for name, dtype in DTYPES.items()}
 _INDEX_CODES = {"int32": "i", "int64": "q"}
+# The loader has the last word on limits, so that what is written always reads back.
+_loader_problem = functools.lru_cache(4096)(problem_with)
 
 
 class LeftOut(Exception):
@@ -55,19 +53,6 @@ def case_of(operator: Operator, unknown_length: int | None) -> tuple[Case, list[
             raise LeftOut(f"it does not fit the assumed shape {list(shape)}")
         notes.append(f"the model leaves the shape open, as {list(x.shape)}")
     return case, notes
-
-
-@functools.lru_cache(4096)
-def _loader_problem(case: Case) -> str:
-    """The loader has the last word on limits, so that what is written always reads back."""
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Path(folder, "trial.yaml")
-        trial.write_text(dump_cases([case]), encoding="utf-8")
-        try:
-            read_cases(trial, "trial")
-        except InputError as error:
-            return re.sub(r".*trial\.yaml:\d+: ", "", error.args[0])
-    return ""
 
 
 def _params(operator: Operator, operands: dict[str, StoredTensor]) -> Params:

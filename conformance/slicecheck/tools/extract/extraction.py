@@ -14,6 +14,7 @@ from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted, shown, write_files
 from slicecheck.support.progress import progress
+from slicecheck.support.text import counted
 from slicecheck.tools.extract.calls import LeftOut, case_of
 from slicecheck.tools.extract.model import Operator, open_model
 from sliceoracle.ops import OPS
@@ -127,7 +128,7 @@ def _report(survey: Survey, out: Path) -> str:
     everything = survey.found.values()
     cases, operators = len(everything), sum(len(found.places) for found in everything)
     total = operators + len(survey.left_out)
-    lines = [f"{shown(out)}: {cases} case{'s' * (cases != 1)}, for {operators} of {total} operators"]
+    lines = [f"{shown(out)}: {counted(cases, 'case')}, for {operators} of {total} operators"]
     notes = [f"{found.case.name}: {note}" for found in everything for note in found.notes]
     for title, items in (("left out", survey.left_out), ("notes", notes)):
         if items:

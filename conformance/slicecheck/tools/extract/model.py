@@ -16,6 +16,18 @@ from slicecheck.tools.extract.flatbuffer import Damaged, Extent, Flatbuffer, Tab
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import Params
+from sliceoracle.schema import (
+    BufferSlot,
+    CodeSlot,
+    MetadataSlot,
+    ModelSlot,
+    OperatorSlot,
+    QuantizationSlot,
+    SignatureSlot,
+    SubgraphSlot,
+    TensorMapSlot,
+    TensorSlot,
+)
 
 T = TypeVar("T")
 _BY_CODE = {op.CODE: op for op in OPS.values()}
@@ -68,34 +80,35 @@ def open_model(path: Path) -> Iterator[list[Operator]]:
 def _operators(file: Flatbuffer, circle: bool) -> Iterator[Operator]:
     """Also visits what it has no use for, so that a file is refused wherever it was cut."""
     model = file.root()
-    model.text(3)
-    for table in model.tables(6):  # metadata
-        table.text(0)
-    for table in model.tables(7):  # signatures
-        for named in (*table.tables(0), *table.tables(1)):
-            named.text(0)
-        table.text(2)
-    codes = [_code(table) for table in model.tables(1)]
-    buffers = [_buffer(table) for table in model.tables(4)]
-    if not (subgraphs := model.tables(2)):
+    model.text(ModelSlot.DESCRIPTION)
+    for table in model.tables(ModelSlot.METADATA):
+        table.text(MetadataSlot.NAME)
+    for table in model.tables(ModelSlot.SIGNATURES):
+        for named in (*table.tables(SignatureSlot.INPUTS), *table.tables(SignatureSlot.OUTPUTS)):
+            named.text(TensorMapSlot.NAME)
+        table.text(SignatureSlot.KEY)
+    codes = [_code(table) for table in model.tables(ModelSlot.OPERATOR_CODES)]
+    buffers = [_buffer(table) for table in model.tables(ModelSlot.BUFFERS)]
+    if not (subgraphs := model.tables(ModelSlot.SUBGRAPHS)):
         raise Damaged("it has no subgraph")
-    tensors = [[_tensor(table, buffers, circle) for table in subgraph.tables(0)] for subgraph in subgraphs]
+    tensors = [[_tensor(t, buffers, circle) for t in subgraph.tables(SubgraphSlot.TENSORS)] for subgraph in subgraphs]
     marks_ranks = any(tensor.has_rank for own in tensors for tensor in own)
     for number, (subgraph, own) in enumerate(zip(subgraphs, tensors, strict=True)):
-        for slot, width in ((1, 4), (2, 4), (4, 1)):  # inputs, outputs and name
+        for slot, width in ((SubgraphSlot.INPUTS, 4), (SubgraphSlot.OUTPUTS, 4), (SubgraphSlot.NAME, 1)):
             subgraph.vector(slot, width)
-        for index, table in enumerate(subgraph.tables(3)):
-            for slot, width in ((1, 4), (2, 4), (5, 1)):  # inputs, outputs and custom options
-                table.vector(slot, width)
-            if size := table.number(9, "Q") > 1 and table.number(10, "Q"):  # custom options outside the flatbuffer
-                file.check(table.number(9, "Q"), size)
-            options = table.table(4)
-            if op := _BY_CODE.get(_pick(codes, table.number(0, "I"), "operator code")):
+        for index, table in enumerate(subgraph.tables(SubgraphSlot.OPERATORS)):
+            for field, width in ((OperatorSlot.INPUTS, 4), (OperatorSlot.OUTPUTS, 4), (OperatorSlot.CUSTOM_OPTIONS, 1)):
+                table.vector(field, width)
+            offset = table.number(OperatorSlot.LARGE_OPTIONS_OFFSET, "Q")  # custom options outside the flatbuffer
+            if offset > 1 and (size := table.number(OperatorSlot.LARGE_OPTIONS_SIZE, "Q")):
+                file.check(offset, size)
+            options = table.table(OperatorSlot.OPTIONS)
+            if op := _BY_CODE.get(_pick(codes, table.number(OperatorSlot.CODE_INDEX, "I"), "operator code")):
                 inputs, outputs = (
                     tuple(None if i == -1 else _pick(own, i, "tensor") for i in table.numbers(slot, "i", most + 1))
-                    for slot, most in ((1, len(op.OPERANDS)), (2, limits.OUTPUTS))
+                    for slot, most in ((OperatorSlot.INPUTS, len(op.OPERANDS)), (OperatorSlot.OUTPUTS, limits.OUTPUTS))
                 )
-                options = options if table.number(3, "B") == op.OPTIONS else None
+                options = options if table.number(OperatorSlot.OPTIONS_TYPE, "B") == op.OPTIONS else None
                 yield Operator(op, number, index, inputs, outputs, options, file, marks_ranks)
 
 
@@ -106,36 +119,38 @@ def _pick(items: Sequence[T], index: int, what: str) -> T:
 
 
 def _code(table: Table) -> int:
-    table.text(1)
+    table.text(CodeSlot.CUSTOM_CODE)
     # Old files have only the one-byte code, and some new ones only the wide one.
-    return max(table.number(0, "b"), table.number(3, "i"))
+    return max(table.number(CodeSlot.OLD_CODE, "b"), table.number(CodeSlot.CODE, "i"))
 
 
 def _buffer(table: Table) -> Extent:
-    if (offset := table.number(1, "Q")) > 1:  # after the flatbuffer, as in models above 2 GB
-        table.file.check(offset, size := table.number(2, "Q"))
+    if (offset := table.number(BufferSlot.OFFSET, "Q")) > 1:  # after the flatbuffer, as in models above 2 GB
+        table.file.check(offset, size := table.number(BufferSlot.SIZE, "Q"))
         return Extent(offset, size)
-    return table.vector(0, 1)
+    return table.vector(BufferSlot.DATA, 1)
 
 
 def _tensor(table: Table, buffers: list[Extent], circle: bool) -> StoredTensor:
-    shape, signature = (table.numbers(slot, "i", limits.RANK + 1) for slot in (0, 7))
+    shape = table.numbers(TensorSlot.SHAPE, "i", limits.RANK + 1)
+    signature = table.numbers(TensorSlot.SHAPE_SIGNATURE, "i", limits.RANK + 1)
     if len(signature) == len(shape):
         shape = tuple(-1 if declared < 0 else length for length, declared in zip(shape, signature, strict=True))
     elif signature:
         shape = signature
-    index, quantization = table.number(2, "I"), table.table(4)
+    index, quantization = table.number(TensorSlot.BUFFER, "I"), table.table(TensorSlot.QUANTIZATION)
     data = _pick(buffers, index, "buffer") if index else Extent(0, 0)
-    # Slot 10 is where the two schemas part: circle's compression_type, and TensorFlow Lite's external_buffer.
-    stored = ("compressed" if circle else "in another file") if table.number(10, "b" if circle else "I") else ""
+    elsewhere = table.number(TensorSlot.STORED_ELSEWHERE, "b" if circle else "I")
+    stored = ("compressed" if circle else "in another file") if elsewhere else ""
     return StoredTensor(
-        name=table.text(3),
-        type=table.number(1, "b"),
+        name=table.text(TensorSlot.NAME),
+        type=table.number(TensorSlot.TYPE, "b"),
         shape=shape,
-        has_rank=bool(table.number(8, "B")),
-        scales=quantization.numbers(2, "f", 2) if quantization else (),
-        zero_points=quantization.numbers(3, "q", 2) if quantization else (),
-        other_scheme=bool(quantization and quantization.number(4, "B")),
-        data=Extent(0, 0) if table.number(5, "B") else data,  # a variable's buffer is only its first value
-        unreadable="sparse" if table.table(6) else stored,
+        has_rank=bool(table.number(TensorSlot.HAS_RANK, "B")),
+        scales=quantization.numbers(QuantizationSlot.SCALE, "f", 2) if quantization else (),
+        zero_points=quantization.numbers(QuantizationSlot.ZERO_POINT, "q", 2) if quantization else (),
+        other_scheme=bool(quantization and quantization.number(QuantizationSlot.DETAILS_TYPE, "B")),
+        # A variable's buffer is only its first value.
+        data=Extent(0, 0) if table.number(TensorSlot.IS_VARIABLE, "B") else data,
+        unreadable="sparse" if table.table(TensorSlot.SPARSITY) else stored,
     )
