@@ -49,7 +49,7 @@ class ReverseV2(Params):
         return ReverseV2(tuple(axis + len(before) for axis in self.axis))
 
     def simpler(self, shape):
-        return ((without(shape, axis), self) for axis in range(len(shape)))
+        return ((without(shape, axis), ReverseV2((0,))) for axis in range(len(shape)))
 
     def tensorflow(self, raw_ops, operands):
         return [raw_ops.ReverseV2(tensor=operands["input"], axis=operands["axis"])]

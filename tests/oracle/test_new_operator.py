@@ -2,15 +2,18 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 import yaml
 
+from sliceoracle.call import Call
 from support import ROOT
 
 CASES = """
@@ -77,8 +80,8 @@ def test_it_is_exported(folder, form):
 
 
 def test_it_is_extracted_from_a_model(folder):
-    slicecheck(folder, "export --format npy --cases toy.yaml --match toy/rows[constant] --out one")
-    (model,) = (folder / "one").rglob("*.tflite")
-    slicecheck(folder, f"extract {model.relative_to(folder)} --out found.yaml")
+    operator = runpy.run_path(str(Path(__file__).with_name("reverse_v2.py")))["ReverseV2"]
+    (folder / "toy.tflite").write_bytes(Call(np.zeros((4, 6), np.float32), operator((1,))).tflite())
+    slicecheck(folder, "extract toy.tflite --out found.yaml")
     (case,) = yaml.safe_load((folder / "found.yaml").read_text())["cases"]
     assert (case["op"], case["shape"], case["axis"]) == ("reverse_v2", [4, 6], [1])
