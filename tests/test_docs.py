@@ -19,6 +19,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 NEEDS = {
     "c-kernels.md": [("cc", "gcc")],
+    "debugging.md": [("cc", "gcc")],
     "gpu-and-delegates.md": [("cc", "gcc"), ("chromium", "chromium, libvulkan1 and libegl1")],
     "export.md": [("arm-none-eabi-gcc", "gcc-arm-none-eabi"), ("qemu-system-arm", "qemu-system-arm")],
 }
