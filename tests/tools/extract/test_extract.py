@@ -178,7 +178,8 @@ def test_circles_own_codes_and_fields(survey):
 @pytest.mark.skipif(sys.platform == "win32", reason="the file would not be sparse")
 def test_a_model_of_five_gigabytes_is_not_read(tmp_path):
     model, far = craft(), 5 << 30
-    model.buffers[1].data, model.buffers[1].offset, model.buffers[1].size = None, far, 8
+    begin = model.buffers[tensors(model)[1].buffer]
+    begin.data, begin.offset, begin.size = None, far, 8
     weights = schema.BufferT()
     weights.offset, weights.size = 4096, far - 4096
     model.buffers.append(weights)
@@ -221,7 +222,7 @@ def edit_operator(params, **changes):
         (edit(1, type=schema.TensorType.INT64, shape=[1]), "cannot mix index types"),
         (edit(1, shape=[1, 2]), "`begin` has shape [1, 2], and should be a vector"),
         (edit(0, type=schema.TensorType.VARIANT), "no dtype for tensor type 14"),
-        (edit(0, shape=[]), "the rank of its input is unknown"),
+        (edit(0, shape=[], hasRank=False), "the rank of its input is unknown"),
         (edit(0, shape=[4, -1]), "unknown shape [4, -1]"),
         (edit(0, shape=[1] * 40), "passes the limit of 16"),
         (edit(0, shape=[1 << 20, 1 << 20]), "`shape`: 1,099,511,627,776 elements pass the limit"),
