@@ -59,17 +59,17 @@ class Vela:
 
 
 def _on_the_npu(graph: Graph, compiled: Model) -> bool:
-    """What Vela declines stays in the model, under its own code. What it takes becomes the operator `ethos-u`."""
+    """What Vela takes becomes the operator `ethos-u`. What it declines stays in the model, under its own code."""
     main = compiled.Subgraphs(0)
+    operators = [main.Operators(i) for i in range(main.OperatorsLength())]
+    codes = [compiled.OperatorCodes(operator.OpcodeIndex()) for operator in operators]
+    if all(code.CustomCode() != b"ethos-u" for code in codes):
+        return False
+    if graph.subject is None:  # a control, which holds only neighbours
+        return True
     subject = graph.nodes[graph.subject]
-    names = {tensor.name.encode() for tensor in subject.outputs}
-    alone = [node.code for node in graph.nodes].count(subject.code) == 1
-    for_the_npu = False
-    for operator in map(main.Operators, range(main.OperatorsLength())):
-        code = compiled.OperatorCodes(operator.OpcodeIndex())
-        written = {main.Tensors(operator.Outputs(i)).Name() for i in range(operator.OutputsLength())}
-        if code.CustomCode() == b"ethos-u":
-            for_the_npu = True
-        elif max(code.BuiltinCode(), code.DeprecatedBuiltinCode()) == subject.code and (alone or written & names):
-            return False
-    return for_the_npu
+    left = [o for o, code in zip(operators, codes, strict=True) if code.DeprecatedBuiltinCode() == subject.code]
+    if [node.code for node in graph.nodes].count(subject.code) == 1:
+        return not left
+    written = {main.Tensors(o.Outputs(i)).Name().decode() for o in left for i in range(o.OutputsLength())}
+    return written.isdisjoint(tensor.name for tensor in subject.outputs)
