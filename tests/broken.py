@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import signal
 import sys
 import time
 from pathlib import Path
@@ -98,20 +97,6 @@ class Once:
                 "sys.exit": sys.exit,
                 "nothing": lambda: None,
             }[self.how]()
-        return right(call)
-
-
-class Poisoned:
-    """One kind of call damages the process, and every later call suffers."""
-
-    def __init__(self, by, then):
-        self.by, self.then, self.damaged = by, then, False
-
-    def run(self, call):
-        if self.damaged:
-            return os.kill(os.getpid(), signal.SIGSEGV) if self.then == "crash" else always_wrong(call)
-        illegal = not legal_windows(call.params, call.input.shape)
-        self.damaged = illegal if self.by == "illegal" else call.op == self.by
         return right(call)
 
 

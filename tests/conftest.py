@@ -50,6 +50,14 @@ def small(tmp_path_factory):
     return make_corpus(tmp_path_factory.mktemp("small"), SMALL)
 
 
+@pytest.fixture(scope="session")
+def many(tmp_path_factory):
+    """Enough cases for a fault that shows on every 50th call."""
+    from support import MANY, make_corpus
+
+    return make_corpus(tmp_path_factory.mktemp("many"), MANY, "many")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI nothing may skip, for whatever reason."""

@@ -29,6 +29,15 @@ cases:
   - {name: lost-entry, shape: [4], index: "..., 1:3", expect: disputed}
   - {name: shrink-past, shape: [4], index: "4", expect: disputed}
 """
+_SHAPES = [[n] for n in range(3, 73)]
+MANY = f"""
+matrix: {{dtype: [float32, int8]}}
+cases:
+  - {{name: box, op: slice, begin: [1], size: [2], matrix: {{dtype: [float32, int8], shape: {_SHAPES}}}}}
+  - {{name: halves, op: split, shape: [6], axis: 0, num_splits: 2}}
+  - {{name: pieces, op: split_v, shape: [6], axis: 0, size_splits: [2, 4]}}
+  - {{name: uneven, op: split, shape: [5], axis: 0, num_splits: 2, expect: invalid}}
+"""
 
 
 def require(found, how):

@@ -1,1 +1,2 @@
 why: Every case. As with any profile, a skip fails the run.
+edition: latest

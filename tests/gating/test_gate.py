@@ -213,3 +213,26 @@ def test_damaged_results_and_baselines_are_read_or_refused(stored, data):
             assert gate.finish(load())[1] in (0, 1, 3)
         except InputError as error:
             assert "fuzz." in str(error)
+
+
+def test_a_known_wrong_answer_that_turns_into_a_crash(gate, write, small):
+    entry = "known: [{reason: off by one, outcome: wrong, op: split_v%s}]"
+    write("known.yaml", entry % "")
+    text, status = gate({"split_v": "crash"})
+    assert status == 0 and "2 cases that the baseline lists as wrong turned into a crash" in text
+    write("known.yaml", entry % ", exact: true")
+    assert gate({"split_v": "wrong"})[1] == 0
+    text, status = gate({"split_v": "crash"})
+    assert status == 1 and "2 cases turned from wrong to crash" in text
+    selection = Selection((str(small),))
+    wrong, crash = (made_up(selection, lambda r, o=o: r.op == "split_v" and o) for o in ("wrong", "crash"))
+    assert (diff(wrong, crash, None)[1], diff(crash, wrong, None)[1]) == (1, 0)
+
+
+def test_junit_has_times_and_a_bounded_size(small, tmp_path):
+    run = made_up(Selection((str(small),)), lambda r: "crash")
+    noisy = [replace(run.results[0], id=f"f/{i}", log="<a" * 4000, seconds=0.25) for i in range(1200)]
+    Gate(out=tmp_path).finish(replace(run, results=noisy))
+    suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+    assert (tmp_path / "junit.xml").stat().st_size < 10_000_000
+    assert (suite.get("failures"), float(suite.get("time")), float(suite[0].get("time"))) == ("1200", 300, 0.25)

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import broken
+import unsound
 from support import results
 
 MOODY = ["--slicecheck", f"{broken.__file__}:Moody"]
@@ -35,7 +36,7 @@ def test_pytest_and_the_command_give_the_same_verdicts(session, cli, small, writ
     write("test_unrelated.py", "def test_mine(): assert False")
     done = session(*MOODY, "--slicecheck-option", PLAN, "--junitxml=junit.xml", *flags)
     assert done.returncode == 1
-    assert "3 failed, 14 passed, 2 skipped" in done.stdout
+    assert "3 failed, 13 passed, 3 skipped" in done.stdout  # without SPLIT, its refusal is inconclusive
     cli("run", MOODY[1], "--cases", small, "--option", PLAN, "--out", "direct")
     assert outcomes(tmp_path / "out") == outcomes(tmp_path / "direct")
     assert (tmp_path / "out/report.html").exists()
@@ -56,7 +57,7 @@ def test_a_baseline_gives_strict_xfails(session):
     known = [*MOODY, "--slicecheck-baseline=known.yaml"]
     assert session(*known, "--slicecheck-option", PLAN, "--slicecheck-update-baseline").returncode == 0
     done = session(*known, "--slicecheck-option", PLAN)
-    assert done.returncode == 0 and "14 passed, 5 xfailed" in done.stdout
+    assert done.returncode == 0 and "13 passed, 1 skipped, 5 xfailed" in done.stdout
     done = session(*known, "--slicecheck-option", PLAN.replace("split_v=wrong", ""))
     assert done.returncode == 1 and "2 failed" in done.stdout and "[XPASS(strict)]" in done.stdout
 
@@ -87,11 +88,13 @@ def test_the_suite_in_a_users_own_file(session, small, write, tmp_path, flags):
         f"""
         import slicecheck
 
-        def refuses(call):
-            raise slicecheck.Refused("no")
+        def checks(call):
+            from slicecheck.adapters.reference import run
+
+            return run(call)
 
         test_slice = slicecheck.suite("kernel.py:run", cases={str(small)!r}, op="slice")
-        test_refusals = slicecheck.suite(refuses, cases={str(small)!r}, class_="invalid")
+        test_refusals = slicecheck.suite(checks, cases={str(small)!r}, class_="invalid")
 
         def test_mine():
             pass
@@ -114,3 +117,23 @@ def test_without_its_flag_the_plugin_does_nothing(session, write, tmp_path):
     done = session(cases=False)
     assert done.returncode == 0 and "slicecheck" not in done.stdout
     assert not (tmp_path / "reports").exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+@pytest.mark.parametrize("kernel", [["Periodic", "--slicecheck-option=n=4"], ["Sulky"]], ids=lambda kernel: kernel[0])
+def test_a_kernel_that_keeps_state_fails_a_test(session, tmp_path, kernel, flags):
+    done = session("--slicecheck", f"{unsound.__file__}:{kernel[0]}", *kernel[1:], "--junitxml=junit.xml", *flags)
+    assert done.returncode == 1
+    assert "only after" in ElementTree.parse(tmp_path / "junit.xml").find(".//testcase/failure").text
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+def test_a_lost_device_gives_status_3_as_from_the_command(session, flags):
+    done = session("--slicecheck", f"{broken.__file__}:Once", "--slicecheck-option=how=lost", *flags)
+    assert done.returncode == 3 and "INCOMPLETE" in done.stdout
+
+
+def test_a_suite_that_cannot_start_leaves_no_old_results(session, tmp_path):
+    for flags in (["--slicecheck=refrence"], ["--slicecheck=reference", "--slicecheck-dtype=flaot"]):
+        assert session("--slicecheck=reference").returncode == 0
+        assert session(*flags).returncode == 2 and not (tmp_path / "out/results.json").exists()

@@ -45,13 +45,13 @@ def failures(found):
     ],
 )
 def test_each_fault_has_its_outcome(small, monkeypatch, name, outcome, reason):
-    monkeypatch.setattr("slicecheck.workers.pool.CONFIRMATIONS", 1)
+    monkeypatch.setattr("slicecheck.running.referee.CONFIRMATIONS", 1)
     found = run(small, name)
     valid = [r for r in found.values() if r.klass == "valid" and r.id != "small/nothing"]
     assert {(r.outcome, r.reason) for r in valid} == {(outcome, reason)}
-    assert found["small/uneven"].outcome == {"empty": "accepted", "skips": "skipped"}.get(
-        name, "error" if outcome == "error" else "pass"
-    )
+    refused = "pass" if outcome == "pass" else "inconclusive"  # the control fails as the valid cases do
+    others = {"empty": "accepted", "skips": "skipped", "raises": "error", "returns_none": "error"}
+    assert found["small/uneven"].outcome == others.get(name, refused)
     assert not found["small/shrink-past"].failed  # the interpreter's answer is undefined
     assert all(r.shapes_checked == (name != "echoed_shape") for r in valid)
 
@@ -73,33 +73,12 @@ def test_a_death_costs_one_case(small, how, outcome, message):
     assert found[VICTIM].log.startswith("last words") and found[VICTIM].confirmed
 
 
-@pytest.mark.parametrize("jobs", [1, 3])
-@pytest.mark.parametrize("by", ["illegal", "split"])
-@pytest.mark.parametrize("then", ["crash", "wrong"])
-def test_no_case_takes_the_blame_for_an_earlier_one(small, monkeypatch, jobs, by, then):
-    monkeypatch.setattr("slicecheck.workers.pool.CONFIRMATIONS", 0)  # even once the budget is spent
-    found = run(small, "Poisoned", jobs, by=by, then=then)
-    assert failures(found) == {}
-    if jobs == 1:
-        assert any(result.unstable for result in found.values()) == (by == "split")
-
-
-@pytest.mark.parametrize(("by", "status"), [("illegal", 0), ("split", 1)])
-def test_damage_done_by_a_legal_call_fails_the_run(cli, small, by, status):
-    done = cli("run", f"{BROKEN}:Poisoned", "--cases", small, "--jobs", 1, f"--option=by={by}", "--option=then=wrong")
-    assert (done.returncode, "failed after other valid cases that passed" in done.stdout) == (status, bool(status))
-
-
-def test_state_that_spoils_every_later_call_is_a_failure(small, monkeypatch):
-    monkeypatch.setattr("slicecheck.workers.pool.ACQUITTALS", 2)
-    assert set(failures(run(small, "Poisoned", by="strided_slice", then="wrong")).values()) == {"wrong"}
-
-
 def test_what_is_printed_stays_with_its_case(cli, small, tmp_path):
     done = cli("run", f"{BROKEN}:prints", "--cases", small, "--out", "out")
     assert done.returncode == 0
     assert "from" not in done.stdout + done.stderr
-    assert all(r["log"] == f"from Python {r['op']}\nfrom C\n" for r in results(tmp_path / "out").values())
+    found = results(tmp_path / "out")
+    assert all(r["log"] == f"from Python {r['op']}\nfrom C\n" for r in found.values())
 
 
 @pytest.mark.parametrize(
@@ -180,14 +159,16 @@ def running(pid):
     return bool(state) and not state.startswith("Z")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name
+)
 def test_an_interrupted_run_leaves_no_worker_and_keeps_its_results(small, tmp_path, number):
     notes, scratch = tmp_path / "notes", tmp_path / "scratch"
     notes.mkdir(), scratch.mkdir()
     options = ["--option", "how=hang", "--option", f"notes={notes}", "--jobs", "1", "--out", tmp_path / "out"]
     command = [sys.executable, "-m", "slicecheck", "run", f"{BROKEN}:Once", "--cases", small, *options]
-    default_sigint = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  (a background job ignores it)
-    process = subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, preexec_fn=default_sigint)
+    as_in_foreground = lambda: [signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)]  # noqa: E731
+    process = subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, preexec_fn=as_in_foreground)
     wait_for(lambda: any(notes.glob("reached-*")))
     process.send_signal(number)
     status = process.wait(60)

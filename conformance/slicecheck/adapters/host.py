@@ -2,52 +2,115 @@
 
 from __future__ import annotations
 
+import sys
+import time
 import traceback
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slicecheck.adapters.driver import drive, is_model_adapter
-from slicecheck.adapters.loading import load_adapter
+from slicecheck.adapters.loading import load
 from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.goldens import Golden
+from slicecheck.results.judge import judge
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
+from slicecheck.workers.log import aside
+from sliceoracle.call import Call, decoy
 from sliceoracle.dtypes import Array, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
 
+class Question(NamedTuple):
+    case: Case
+    golden: Golden | None = None  # given if a pass is all that the runner needs to hear. No adapter sees it
+
+
+class ScriptQuestion(NamedTuple):
+    case: Case
+
+
+class AdapterInfo(NamedTuple):
+    version: str
+    source: str  # a digest of the adapter's file, if it is one
+    takes_models: bool  # it can run a case that needs a whole model
+    options: dict[str, Any]  # as the adapter got them
+
+
 class AdapterHost:
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
-        self._adapter = load_adapter(name, options)
-        self._run = kernel_of(self._adapter)
+        loaded = load(name, options)
+        self._adapter = adapter = loaded.adapter
+        self._run = kernel_of(adapter, decoy_first=not loaded.bundled)
         try:
-            version, most = (_attribute(self._adapter, key) for key in ("version", "max_workers"))
+            version, most = (_attribute(adapter, key) for key in ("version", "max_workers"))
         except Exception as error:
             raise InputError(f"adapter `{name}` cannot report its version or max_workers: {error!r}") from None
         if most is not None and (not isinstance(most, int) or most < 1):
             raise InputError(f"adapter `{name}`: max_workers is {most!r}; write a positive integer")
-        self.info = {"version": "" if version is None else str(version), "max_workers": most}
+        self.info = AdapterInfo(
+            "" if version is None else str(version), loaded.source, takes_models(adapter), loaded.options
+        )
+        self.max_workers: int | None = most
+        module = getattr(adapter, "__module__", "")
+        fork_safe = loaded.bundled and getattr(sys.modules[module], "FORK_SAFE", False)
+        self.preload: tuple[str, ...] = (__name__, module) if fork_safe else (__name__,)
 
-    def __call__(self, case: Case) -> Reply:
-        return answer(self._run, case)
+    def __call__(self, question: Question | ScriptQuestion) -> tuple[Reply | str | None, bool]:
+        if isinstance(question, ScriptQuestion):
+            return self._adapter.script(question.case.call()) if hasattr(self._adapter, "script") else None, False
+        started = time.perf_counter()
+        reply = answer(self._run, question.case)
+        seconds = time.perf_counter() - started
+        if question.golden and judge(question.golden, reply).outcome == Outcome.PASS:
+            return Reply("right", shapes_checked=reply.shapes_checked, seconds=seconds), True
+        routine = reply.kind == "unsupported" or (reply.kind == "compiled" and question.golden is not None)
+        return reply._replace(seconds=seconds), routine
 
     def close(self) -> None:
         if hasattr(self._adapter, "close"):
             self._adapter.close()
 
 
-def kernel_of(adapter: Any) -> Any:
-    """The adapter as a function of one call."""
-    return partial(drive, adapter) if is_model_adapter(adapter) else getattr(adapter, "run", adapter)
+def takes_models(adapter: Any) -> bool:
+    """Of an adapter, or of its class."""
+    return is_model_adapter(adapter) or getattr(adapter, "takes_models", False) is True
+
+
+def kernel_of(adapter: Any, *, decoy_first: bool = False) -> Any:
+    """The adapter as a function of one call. Model adapters always get the decoy, and bundled ones see to their own."""
+    if is_model_adapter(adapter):
+        return partial(drive, adapter)
+    run = getattr(adapter, "run", adapter)
+    return partial(_after_decoy, run) if decoy_first else run
+
+
+def _after_decoy(run: Any, call: Call) -> Any:
+    if first := decoy(call):
+        aside(f"called first with the decoy {first.params.notation()}")
+        try:
+            run(replace(first, input=call.input.copy()))
+        except (Crashed, DeviceLost):
+            raise
+        except Exception:  # only the case's own indices are judged
+            pass
+        aside("called with the case's own indices")
+    return run(call)
 
 
 def answer(run: Any, case: Case) -> Reply:
     """Calls `run` on the case in this process."""
-    call = case.call()
+    try:
+        call = case.call()
+    except ModuleNotFoundError as error:  # in an environment that has only NumPy and the runtime
+        return Reply("unsupported", f"{case.dtype} needs {error.name}, which the worker's environment lacks")
     data = call.input
     before = to_bytes(data)
     try:

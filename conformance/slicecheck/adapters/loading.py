@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import importlib
 import importlib.util
 import inspect
@@ -10,9 +11,9 @@ import re
 import sys
 import traceback
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from slicecheck.adapters import BUNDLED
 from slicecheck.contract import DeviceLost
@@ -21,15 +22,44 @@ from slicecheck.support.text import parse_boolean
 from slicecheck.workers.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
+_PLUMBING = re.compile(r"importlib|contextlib")
 SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
 
 
+class Loaded(NamedTuple):
+    adapter: Any  # a function, or an object with `run` or `prepare`
+    options: dict[str, Any]  # as it got them
+    bundled: bool
+    source: str  # a digest of its file, if it was named by one
+
+
 def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
-    """A function, or an object with `run` or `prepare`. Raises InputError with one message, whatever went wrong."""
-    try:
+    return load(name, options).adapter
+
+
+def load(name: str, options: Mapping[str, Any]) -> Loaded:
+    """Raises InputError with one message, whatever went wrong."""
+    with _explained(name):
         if SHARED_LIBRARY.search(name):
-            return _build(_find("library"), {**options, "path": name})
-        return _build(_find(name), options)
+            return Loaded(*_build(_find("library"), {**options, "path": name}), True, "")
+        target = _find(name)
+        file = name if name.endswith(".py") else name.rpartition(":")[0]
+        source = (
+            hashlib.sha256(Path(file).read_text("latin-1").encode()).hexdigest()[:12] if file.endswith(".py") else ""
+        )
+        return Loaded(*_build(target, options), name in BUNDLED, source)
+
+
+def find(name: str) -> Any:
+    """The function, object or class that the name stands for. No adapter is built, so no device is opened."""
+    with _explained(name):
+        return _find("library" if SHARED_LIBRARY.search(name) else name)
+
+
+@contextlib.contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except Restart:
         raise
     except (InputError, DeviceLost) as error:
@@ -42,7 +72,7 @@ def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
 
 def _place(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    outside = [frame for frame in frames if frame.filename != __file__ and "importlib" not in frame.filename]
+    outside = [frame for frame in frames if frame.filename != __file__ and not _PLUMBING.search(frame.filename)]
     return f" ({outside[-1].filename}, line {outside[-1].lineno})" if outside else ""
 
 
@@ -83,13 +113,13 @@ def _import_file(path: Path) -> Any:
     return module
 
 
-def _build(target: Any, options: Mapping[str, Any]) -> Any:
+def _build(target: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     if not inspect.isclass(target):
         if not callable(getattr(target, "run", getattr(target, "prepare", target))):
             raise InputError(f"it is a {type(target).__name__}; write a function, or a class with `run` or `prepare`")
         if options:
             raise InputError(f"it takes no options, but got {', '.join(options)}; only a class can take them")
-        return target
+        return target, {}
     if not hasattr(target, "run") and not hasattr(target, "prepare"):
         raise InputError(f"the class {target.__name__} has no method `run` or `prepare`")
     parameters = inspect.signature(target).parameters
@@ -104,7 +134,7 @@ def _build(target: Any, options: Mapping[str, Any]) -> Any:
         variadic = parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
         if parameter.default is parameter.empty and not variadic and key not in given:
             raise InputError(f"it needs an option: add `--option {key}=...`")
-    return target(**given)
+    return target(**given), given
 
 
 def _convert(key: str, value: Any, parameter: inspect.Parameter) -> Any:

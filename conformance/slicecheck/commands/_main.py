@@ -7,13 +7,13 @@ import importlib
 import io
 import os
 import pkgutil
-import signal
 import sys
 
 import click
 
 from slicecheck import __version__, commands
 from slicecheck.support.errors import InputError
+from slicecheck.support.signals import interrupt_on_stop
 
 _SHOWN_PROBLEMS = 200
 
@@ -33,7 +33,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        module = cmd_name + "_" * (cmd_name in ("import", "list"))
+        module = f"{cmd_name}_" if cmd_name in ("import", "list") else cmd_name
         command: click.Command = importlib.import_module(f"slicecheck.commands.{module}").command
         return command
 
@@ -50,7 +50,7 @@ def cli() -> None:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads costs more than a small run
     gc.set_threshold(50_000)  # cases and results pile up without cycles, and the default walks them again and again
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_stop()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -10,10 +10,31 @@ from typing import Any
 import click
 
 from slicecheck.session import settings
+from slicecheck.session.folder import set_aside
+from slicecheck.session.gate import Gate
 from slicecheck.session.options import GATE, SELECTION, SETUP, Option
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
+
+
+class WritesRun(click.Command):
+    """Sets an earlier run's files aside before anything can go wrong, even the reading of the command line."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
+        given, _, _ = self.make_parser(lenient).parse_args(list(args))
+        texts = {key: value for key, value in given.items() if isinstance(value, str) and value}
+        name = texts.get("adapter") or (texts.get("name", "target") if self.name == "import" else None)
+        out = Path(texts["out"]) if "out" in texts else Gate().folder(name) if name else None
+        read = given["results"] if isinstance(given.get("results"), tuple) else ()
+        if out and not {"-h", "--help"} & set(args) and not any(_lies_in(Path(path), out) for path in read):
+            set_aside(out)
+        return super().parse_args(ctx, args)
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return folder.resolve() in (path.resolve(), path.resolve().parent)
 
 
 def _group(name: str, options: Iterable[Option], build: Callable[..., Any], *more: str) -> Decorator:

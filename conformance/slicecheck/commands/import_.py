@@ -8,7 +8,7 @@ from slicecheck.tools.boards.import_ import import_run, resume_hints
 from slicecheck.tools.boards.manifest import read_manifest
 
 
-@click.command()
+@click.command("import", cls=_options.WritesRun)
 @click.argument("export", type=_options.PATH)
 @click.argument("sources", type=_options.PATH, nargs=-1, required=True, metavar="LOG|FOLDER...")
 @click.option("--name", default="target", metavar="NAME", help="What the report calls it. The default is `target`.")
@@ -26,7 +26,7 @@ def command(export: Path, sources: tuple[Path, ...], name: str, disputed: str, g
     export, or the folders of output files of any other.
     """
     manifest = read_manifest(export)
-    gate.check(name, manifest.selection.shard)
+    gate.check(name, manifest.selection)
     run = import_run(manifest, sources, name, disputed)
     hints = resume_hints(manifest, run)
     summary, status = gate.finish(run)

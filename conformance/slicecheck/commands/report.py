@@ -8,7 +8,7 @@ from slicecheck.results.run import Run
 from slicecheck.session.gate import Gate
 
 
-@click.command()
+@click.command(cls=_options.WritesRun)
 @click.argument("results", nargs=-1, required=True, type=_options.PATH)
 @_options.gate
 def command(results: tuple[Path, ...], gate: Gate) -> int:

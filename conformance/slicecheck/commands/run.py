@@ -7,7 +7,7 @@ from slicecheck.session.gate import Gate
 from slicecheck.session.whole_run import run_selection
 
 
-@click.command()
+@click.command(cls=_options.WritesRun)
 @_options.selection
 @_options.setup
 @_options.gate
@@ -16,7 +16,7 @@ def command(selection: Selection, setup: Setup, gate: Gate) -> int:
 
     ADAPTER is a name from `slicecheck adapters`, file.py:name, package.module:name, or a shared library.
     """
-    baseline = gate.check(setup.adapter, selection.shard)
-    summary, status = gate.finish(run_selection(selection, setup, baseline.mark))
+    baseline = gate.check(setup.adapter, selection.record())
+    summary, status = gate.finish(run_selection(selection, setup, baseline))
     click.echo(summary)
     return status

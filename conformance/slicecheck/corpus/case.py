@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -110,6 +110,10 @@ class Case:
         call = (self.op, self.dtype, self.shape, self.param_keys(), self.index_mode, self.index_dtype, quantization)
         given = b"" if self.values is None else b"=" + self.values
         return hashlib.sha256(repr(call).encode() + given).hexdigest()[:12]
+
+    def portable(self) -> Case:
+        """For a worker: without what it has no use for, and without a path, which other Pythons cannot unpickle."""
+        return replace(self, why="", path=None)
 
     def call(self) -> Call:
         if self.values is None:

@@ -8,10 +8,21 @@ from pathlib import Path
 from slicecheck.corpus import fields as f
 from slicecheck.corpus.filters import FILTER_KEYS, Filter, Subject
 from slicecheck.corpus.locate import BUILTIN
-from slicecheck.corpus.yamltree import Problems, read_documents
+from slicecheck.corpus.yamltree import Node, Problems, read_documents
 from slicecheck.support.errors import InputError, suggest
 
-_KEYS = {"include": f.list_of(f.ANYTHING), "exclude": f.list_of(f.ANYTHING), "why": f.TEXT, "format": f.FORMAT}
+
+def _edition(node: Node) -> int | None:
+    return None if node.value == "latest" else int(f.EDITION.read(node))
+
+
+_KEYS = {
+    "include": f.list_of(f.ANYTHING),
+    "exclude": f.list_of(f.ANYTHING),
+    "why": f.TEXT,
+    "format": f.FORMAT,
+    "edition": f.Field(_edition, {}),
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,7 @@ class Profile:
 
     include: tuple[Filter, ...] = (Filter(),)
     exclude: tuple[Filter, ...] = ()
+    edition: int | None = None  # the latest that it claims, or None for any
 
     def accepts(self, subject: Subject, klass: str) -> bool:
         return any(rule.accepts(subject, klass) for rule in self.include) and not any(
@@ -48,4 +60,4 @@ def load_profile(name: str) -> Profile:
         if (nodes := keys.get(key)) is not None
     }
     problems.check()
-    return Profile(**rules)
+    return Profile(rules.get("include", (Filter(),)), rules.get("exclude", ()), keys.get("edition", 1))

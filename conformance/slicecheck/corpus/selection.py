@@ -40,12 +40,14 @@ class SelectionRecord(Struct, frozen=True, omit_defaults=True):
     match: tuple[str, ...] = ()
     profile: str | None = None
     shard: tuple[int, int] | None = None
+    edition: int | None = None
     deselected: int = 0  # by pytest
+    need_models: int = 0  # cases that were left out, because the implementation is a kernel
 
     def flags(self) -> list[str]:
         """The command-line words that select the same cases."""
         words = []
-        for key, given in to_builtins(replace(self, deselected=0)).items():
+        for key, given in to_builtins(replace(self, deselected=0, need_models=0)).items():
             if key == "shard":
                 given = "{}/{}".format(*given)
             if (key, given) != ("cases", ("builtin",)):
@@ -68,14 +70,18 @@ class Selection:
     profile: str | None = None
     filter: Filter = field(default_factory=Filter)
     shard: tuple[int, int] | None = None  # (I, N), counted from 1
+    edition: int | None = None  # the latest that is taken; by default the profile's, or else any
 
     def record(self) -> SelectionRecord:
         rule = self.filter
         flags = rule.op, rule.dtype, rule.max_rank, rule.klass, rule.having, rule.without, rule.match
-        return SelectionRecord(self.cases, *flags, self.profile, self.shard)
+        return SelectionRecord(self.cases, *flags, self.profile, self.shard, self.edition)
 
-    def load(self) -> Corpus:
-        """Raises InputError on a bad file, a missing or stale golden, or if nothing is selected."""
+    def load(self, models: bool | Callable[[], bool] = True) -> Corpus:
+        """Raises InputError on a bad file, a missing or stale golden, or if nothing is selected.
+
+        Without `models`, cases that need a whole model are left out. A function is called only if there are any.
+        """
         profile = load_profile(self.profile) if self.profile else Profile()
         files = [file for file in find_case_files(self.cases) if self.filter.may_accept_family(file.family)]
         entries, engines = [], set()
@@ -91,6 +97,13 @@ class Selection:
         if problems:
             raise InputError(*problems)
         entries = [e for e in entries if all(rule.accepts(e.case, e.golden.klass) for rule in (self.filter, profile))]
+        if latest := self.edition or profile.edition:
+            entries = [entry for entry in entries if entry.case.edition <= latest]
+        record, for_kernels = self.record(), [entry for entry in entries if "in-context" not in entry.case.features]
+        if len(for_kernels) < len(entries) and not (models() if callable(models) else models):
+            if not for_kernels:
+                raise InputError("every selected case needs a whole model, and this way in takes single calls")
+            entries, record = for_kernels, replace(record, need_models=len(entries) - len(for_kernels))
         digest = f"{zlib.crc32(' '.join(e.case.id + e.golden.call for e in entries).encode()):08x}"
         if self.shard:
             # Dealt in turn, in an order that owes nothing to the files', so shards are equal and alike.
@@ -101,7 +114,7 @@ class Selection:
             given = shlex.join(self.record().flags())
             hint = "; a pattern must match the whole id, so try *TEXT*" if self.filter.match else ""
             raise InputError(f"the selection matches no case ({given}){hint}")
-        return Corpus(entries, self.record(), ", ".join(sorted(engines)), digest)
+        return Corpus(entries, record, ", ".join(sorted(engines)), digest)
 
 
 def load_one(id: str, cases: tuple[str, ...]) -> CorpusEntry:

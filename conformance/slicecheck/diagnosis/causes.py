@@ -16,6 +16,7 @@ from slicecheck.diagnosis.induction import Index, Match
 from slicecheck.diagnosis.naming import name_fault
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
+from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
 
 _MOST = 16  # causes for one kind of failure; the last takes all that are left
@@ -41,6 +42,7 @@ _SYMPTOMS = {
     "refused": "refused",
     "accepted": "accepted",
     "skipped": "skipped",
+    "state": "the next legal call goes wrong",
 }
 
 
@@ -193,6 +195,13 @@ def symptoms(members: Sequence[Result], most: int = 2) -> str:
 
 def evidence(result: Result) -> str:
     """The one line that says most about a failure."""
+    if not (after := result.after):
+        return _own_evidence(result)
+    latest = f", the last of them {after.last[-1]}" if after.last else ""
+    return f"only after {counted(after.calls, 'other call')}{latest}: {_own_evidence(result)}"
+
+
+def _own_evidence(result: Result) -> str:
     printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
     telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
     told = result.detail.text

@@ -6,6 +6,7 @@ and that passes, or fails in another way, fails the run.
 
 from __future__ import annotations
 
+import contextlib
 import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,19 +17,27 @@ import yaml
 from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus import fields as f
-from slicecheck.corpus.filters import FILTER_KEYS, Filter
+from slicecheck.corpus.filters import FILTER_KEYS, Filter, Subject
 from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
+from slicecheck.corpus.selection import CorpusEntry, Selection
 from slicecheck.corpus.yamltree import Problems, read_documents
-from slicecheck.diagnosis.induction import Classed
 from slicecheck.results.outcome import FAILURES, Outcome, Standing, kind
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
+from sliceoracle.classes import CaseClass
 
-_FILE_KEYS = {"known": f.list_of(f.ANYTHING), "cases": f.list_of(f.TEXT, or_one=True), "format": f.FORMAT}
+_FILE_KEYS = {
+    "known": f.list_of(f.ANYTHING),
+    "cases": f.list_of(f.TEXT, or_one=True),
+    "edition": f.EDITION,
+    "format": f.FORMAT,
+}
 _ENTRY_KEYS = {
     "reason": f.TEXT,
     "outcome": f.choice((*sorted(FAILURES), "skipped")),
     "flaky": f.BOOLEAN,
+    "exact": f.BOOLEAN,
+    "stateful": f.BOOLEAN,
     "profile": f.TEXT,
     **FILTER_KEYS,
     "except": f.list_of(f.TEXT, or_one=True),
@@ -47,14 +56,21 @@ class Known:
     exceptions: tuple[str, ...] = ()  # id patterns
     profile: str | None = None
     flaky: bool = False  # its cases may have any outcome but a skip
+    exact: bool = False  # its cases must have this very outcome, and not another of its kind
+    stateful: bool = False  # it takes the failures that need earlier calls, and no other result
     line: int = field(default=0, compare=False)
 
-    def takes(self, subject: Classed) -> bool:
+    def takes(self, subject: Subject, klass: CaseClass) -> bool:
         return (
-            self.filter.accepts(subject, subject.klass)
+            self.filter.accepts(subject, klass)
             and not (self.exceptions and self._exceptions.accepts_id(subject.id))
-            and self.scope.accepts(subject, subject.klass)
+            and self.scope.accepts(subject, klass)
         )
+
+    def allows(self, outcome: Outcome) -> bool:
+        if self.flaky and outcome != Outcome.SKIPPED:
+            return True
+        return outcome == self.outcome if self.exact else kind(outcome) == kind(self.outcome)
 
     @cached_property
     def scope(self) -> Profile:
@@ -65,7 +81,8 @@ class Known:
         return Filter(match=self.exceptions)
 
     def to_keys(self) -> dict[str, Any]:
-        keys = {"reason": self.reason, "outcome": str(self.outcome), "flaky": self.flaky, "profile": self.profile}
+        keys: dict[str, Any] = {"reason": self.reason, "outcome": str(self.outcome), "flaky": self.flaky}
+        keys |= {"exact": self.exact, "stateful": self.stateful, "profile": self.profile}
         keys |= {**self.filter.to_keys(), "except": list(self.exceptions)}
         given = {key: value for key, value in keys.items() if value is not False and value not in (None, [])}
         return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in given.items()}
@@ -75,20 +92,54 @@ class Known:
 class Baseline:
     entries: tuple[Known, ...] = ()
     cases: tuple[str, ...] = ()  # the corpora that it was written for
+    edition: int | None = None  # of the corpus that it was written for. Release 0.1 wrote none, which means 1
+    fallback_cases: tuple[str, ...] = field(default=(), compare=False)  # those of the run, for a file that names none
+
+    def lists(self, entry: CorpusEntry) -> bool:
+        """Whether the case may do something else than pass, without failing the run."""
+        return self._is_new(entry.case.edition) or self._first(entry.case, entry.golden.klass) is not None
 
     def mark(self, result: Result) -> Result:
         """The result with its `baseline` and `entry`."""
-        unlisted = replace_fields(result, baseline=Standing.UNLISTED, entry=None)
-        number = next((i for i, entry in enumerate(self.entries) if entry.takes(result)), None)
-        if number is None or result.outcome == Outcome.NOT_RUN:
-            return unlisted
-        entry, now = self.entries[number], kind(result.outcome)
-        tolerated = entry.flaky and now != Outcome.SKIPPED
-        if now is None and (tolerated or result.undefined):
-            return unlisted
-        known = tolerated or now == kind(entry.outcome)
-        standing = Standing.KNOWN if known else Standing.CHANGED if now else Standing.FIXED
+        standing, number = self._standing(result)
         return replace_fields(result, baseline=standing, entry=number)
+
+    def _standing(self, result: Result) -> tuple[Standing, int | None]:
+        if self._is_new(result.edition):
+            return Standing.NEW, None
+        if result.after:
+            number = self._excuse_for_state(result)
+            return Standing.UNLISTED if number is None else Standing.KNOWN, number
+        number = self._first(result, result.klass)
+        if number is None or result.outcome in (Outcome.NOT_RUN, Outcome.INCONCLUSIVE):
+            return Standing.UNLISTED, None
+        entry = self.entries[number]
+        if kind(result.outcome):
+            return Standing.KNOWN if entry.allows(result.outcome) else Standing.CHANGED, number
+        return (Standing.UNLISTED, None) if entry.flaky or result.undefined else (Standing.FIXED, number)
+
+    def _is_new(self, edition: int) -> bool:
+        return edition > (self.edition or 1)
+
+    def _first(self, subject: Subject, klass: CaseClass) -> int | None:
+        return next((i for i, e in enumerate(self.entries) if not e.stateful and e.takes(subject, klass)), None)
+
+    def _excuse_for_state(self, result: Result) -> int | None:
+        for number, entry in enumerate(self.entries):
+            if entry.stateful and entry.takes(result, result.klass) and entry.allows(result.outcome):
+                return number
+        return self._admission if self.edition is None else None
+
+    @cached_property
+    def _admission(self) -> int | None:
+        """Release 0.1 had no `stateful`. There, an entry for wrong answers or crashes on valid cases stood for it."""
+        listing = {i for i, entry in enumerate(self.entries) if entry.outcome in (Outcome.WRONG, Outcome.CRASH)}
+        for source in (self.cases or self.fallback_cases) if listing else ():
+            with contextlib.suppress(InputError):  # a corpus that cannot be read excuses nothing
+                for case, golden in Selection((source,), edition=1).load().entries:
+                    if golden.klass == CaseClass.VALID and (number := self._first(case, golden.klass)) in listing:
+                        return number
+        return None
 
     def dump(self, path: Path) -> str:
         """Paths are written relative to the file, so that it works from any directory."""
@@ -97,7 +148,9 @@ class Baseline:
         for name in (*cases, *(entry.profile or "" for entry in known)):
             if not name.isprintable():
                 raise InputError(f"the path {name!r} cannot be stored in a baseline; rename it, or use a UTF-8 locale")
-        head = yaml.safe_dump({"format": 1, "cases": cases}, sort_keys=False, default_flow_style=None)
+        head = yaml.safe_dump(
+            {"format": 1, "edition": self.edition or 1, "cases": cases}, sort_keys=False, default_flow_style=None
+        )
         entries = [
             yaml.dump([entry.to_keys()], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=118)
             for entry in known
@@ -126,7 +179,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(list, _Dumper.represent_list)
 
 
-def load_baseline(path: Path) -> Baseline:
+def load_baseline(path: Path, run_cases: tuple[str, ...] = ("builtin",)) -> Baseline:
     problems = Problems(path)
     documents = read_documents(problems)
     if len(documents) > 1:
@@ -147,15 +200,12 @@ def load_baseline(path: Path) -> Baseline:
                 load_profile(keys["profile"])
         except InputError as error:
             problems.add(node.line_of("profile"), str(error))
-        extras = keys.get("except") or (), keys.get("profile"), bool(keys.get("flaky"))
-        entries.append(
-            Known(
-                keys.get("reason", ""),
-                Outcome(keys.get("outcome") or "wrong"),
-                Filter.from_keys(keys),
-                *extras,
-                node.line,
-            )
-        )
+        if keys.get("flaky") and keys.get("exact"):
+            problems.add(node.line_of("exact"), "`flaky` allows any outcome and `exact` only one; keep one of them")
+        outcome = Outcome(keys.get("outcome") or Outcome.WRONG)
+        which = Filter.from_keys(keys), keys.get("except") or (), keys.get("profile")
+        flaky, exact, stateful = (bool(keys.get(key)) for key in ("flaky", "exact", "stateful"))
+        entries.append(Known(keys.get("reason", ""), outcome, *which, flaky, exact, stateful, node.line))
     problems.check()
-    return Baseline(tuple(entries), tuple(moved(name, path.parent, Path()) for name in top.get("cases") or ()))
+    cases = tuple(moved(name, path.parent, Path()) for name in top.get("cases") or ())
+    return Baseline(tuple(entries), cases, top.get("edition"), run_cases)

@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace as replace_fields
+
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.causes import describe, evidence, symptoms
@@ -27,14 +29,20 @@ _FEW = 8  # exceptions that an entry may gain before it is described anew
 def updated(old: Baseline, run: Run) -> Baseline:
     """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
     selection = run.selection
+    stateful = _stateful_entries(old, run)
+    edition = max(old.edition or 1, *(result.edition for result in run.results))
+    old = replace(old, entries=tuple(entry for entry in old.entries if not entry.stateful))
     sources = tuple(
         dict.fromkeys(
             (*(old.cases or ["builtin"] * bool(old.entries)), *(moved(c, Path(), Path()) for c in selection.cases))
         )
     )
-    subjects, whole = _universe(run, sources)
+    subjects, whole = _universe(run, sources, edition)
     index = Index(subjects)
-    taken = [index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject)) for entry in old.entries]
+    taken = [
+        index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject, subject.klass))
+        for entry in old.entries
+    ]
     unseen = index.bits(i for i, subject in enumerate(subjects) if subject.outcome == Outcome.NOT_RUN)
     wanted = {
         name: index.bits(i for i, subject in enumerate(subjects) if kind(subject.outcome) == name)
@@ -61,19 +69,37 @@ def updated(old: Baseline, run: Run) -> Baseline:
         else:
             cover.learn(good, entry, Match(entry.filter, cases))
     scope = Known("", Outcome.WRONG, Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
-    inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject))
+    inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject, subject.klass))
     for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
         cover.learn(cases, scope, Match(Filter(), inside))
-    return Baseline(tuple(cover.entries), sources)
+    return Baseline((*cover.entries, *stateful), sources, edition)
 
 
-def _universe(run: Run, sources: tuple[str, ...]) -> tuple[list[Result], bool]:
+def _alone(result: Result) -> Result:
+    """What the case does by itself. If it shows nothing, the baseline keeps what it says of it."""
+    outcome = (result.after.alone or Outcome.NOT_RUN) if result.after else result.outcome
+    return replace_fields(result, outcome=Outcome.NOT_RUN if outcome == Outcome.INCONCLUSIVE else outcome)
+
+
+def _stateful_entries(old: Baseline, run: Run) -> list[Known]:
+    """Such failures land on any case, and not in every run. So their entries name no case, and are never pruned."""
+    entries = [entry for entry in old.entries if entry.stateful]
+    for result in (result for result in run.results if result.after):
+        if not any(entry.takes(result, result.klass) and entry.allows(result.outcome) for entry in entries):
+            reason = plain(f"The implementation keeps state or races. One case: {result.id}")
+            entries.append(Known(reason, result.outcome, Filter(klass=(result.klass,)), stateful=True))
+    return entries
+
+
+def _universe(run: Run, sources: tuple[str, ...], edition: int) -> tuple[list[Result], bool]:
     """Every case that the baseline can speak of, and whether all its corpora could be read."""
-    subjects, whole = {result.id: result for result in run.results}, True
+    subjects, whole = {result.id: _alone(result) for result in run.results}, True
     for source in sources:
         try:
             subjects |= {
-                e.case.id: not_run(e) for e in Selection((source,)).load().entries if e.case.id not in subjects
+                e.case.id: not_run(e)
+                for e in Selection((source,), edition=edition).load().entries
+                if e.case.id not in subjects
             }
         except InputError:
             whole = False

@@ -13,6 +13,7 @@ import pytest
 from slicecheck.corpus.keys import as_name
 from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState
 from slicecheck.pytest_front.suite import Suite
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.session.options import GATE, SELECTION, SETUP
@@ -96,7 +97,9 @@ class Front:
             except InputError as error:
                 text, status = f"error: {error}", 2
             self._summaries.append(text)
-            if status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
+            if any(result.outcome == Outcome.NOT_RUN for result in plan.results.values()):
+                session.exitstatus = status  # as `run` gives it. pytest's own depends on whether xdist is at work
+            elif status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

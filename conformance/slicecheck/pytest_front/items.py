@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import signal
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -21,10 +21,14 @@ from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import AdapterRecord
 from slicecheck.results.verdict import objection, skips_fail
+from slicecheck.running.probe import takes_models
 from slicecheck.running.runner import Runner, in_running_order
 from slicecheck.session import settings
+from slicecheck.session.folder import set_aside
+from slicecheck.session.gate import Gate
 from slicecheck.session.options import GATE, SELECTION, SETUP
 from slicecheck.support.errors import InputError
+from slicecheck.support.signals import interrupt_on_stop
 from slicecheck.support.text import plain
 
 
@@ -34,21 +38,34 @@ class SuiteState:
     def __init__(self, key: str, adapter: str, given: dict[str, Any]) -> None:
         self.key, self.given = key, given
         own = [{o.key: given[o.key] for o in options if o.key in given} for options in (SELECTION, SETUP, GATE)]
-        self.selection, self.setup = settings.selection(**own[0]), settings.setup(adapter, **own[1])
-        self.gate = settings.gate(**own[2])
-        self.baseline = self.gate.check(adapter, self.selection.shard)
+        self._folder = Gate(out=Path(given["out"]) if given.get("out") else None).folder(adapter)
+        with self._or_set_aside():
+            self.selection, self.setup = settings.selection(**own[0]), settings.setup(adapter, **own[1])
+            self.gate = settings.gate(**own[2])
+            self.baseline = self.gate.check(adapter, self.selection.record())
         self.runner: Runner | None = None
         self.adapter: AdapterRecord | None = None
         self.results: dict[str, Result] = {}
 
     @cached_property
     def corpus(self) -> Corpus:
-        return self.selection.load()
+        with self._or_set_aside():
+            return self.selection.load(models=lambda: takes_models(self.setup.adapter, self.setup.python))
+
+    @contextlib.contextmanager
+    def _or_set_aside(self) -> Iterator[None]:
+        """An earlier run's files must not pass for those of a suite that could not even start."""
+        try:
+            yield
+        except InputError:
+            set_aside(self._folder)
+            raise
 
     def open(self, processes: int) -> Runner:
         """`processes` is the number of xdist workers, each of which gets one worker of ours, or 0."""
         setup = replace(self.setup, jobs=1) if processes else self.setup
-        runner = Runner(setup, self.baseline.mark)
+        set_aside(self._folder)
+        runner = Runner(setup, self.baseline)
         if runner.max_workers and processes > runner.max_workers:
             runner.close()
             raise InputError(
@@ -71,7 +88,7 @@ class Cases(pytest.Collector):
         try:
             if isinstance(self.plan, InputError):
                 raise self.plan
-            entries = in_running_order(self.plan.corpus.entries)
+            entries = in_running_order(self.plan.corpus.entries, self.plan.baseline)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         # A node id that pytest parses from text equals the one that --lf reads back; one that it builds may not.
@@ -111,12 +128,14 @@ class CaseItem(pytest.Item):
         if (why := objection(result, strict_skips=claimed)) and not plan.gate.update:
             told = f"[XPASS(strict)] {why}" if result.baseline == Standing.FIXED else f"{why}: {evidence(result)}"
             raise _Failed("\n".join(map(plain, filter(None, (told, result.call, result.why)))))
-        if result.baseline == Standing.KNOWN and result.entry is not None:
+        if result.baseline == Standing.KNOWN and plan.baseline and result.entry is not None:
             pytest.xfail(plan.baseline.entries[result.entry].reason)
         if result.failed:
-            pytest.xfail("to be written to the baseline")
+            pytest.xfail("to be written to the baseline" if plan.gate.update else "the case is newer than the baseline")
         if result.outcome == Outcome.SKIPPED:
             pytest.skip(result.message)
+        if result.outcome in (Outcome.INCONCLUSIVE, Outcome.COMPILED):
+            pytest.skip(f"{result.outcome}: {result.message or 'nothing ran it'}")
 
     def _start(self) -> Runner:
         processes = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if hasattr(self.config, "workerinput") else 0
@@ -128,8 +147,8 @@ class CaseItem(pytest.Item):
                 pytest.exit(f"slicecheck: {error}", 2)
             self.session.shouldstop = "slicecheck: the adapter cannot load"
             raise _Failed(str(error)) from None
-        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the results are still written
+        if threading.current_thread() is threading.main_thread():
+            interrupt_on_stop()
         if not processes:  # run ahead of pytest, on all cores
             later = self.session.items[self.session.items.index(self) :]
             runner.start(item.entry for item in later if isinstance(item, CaseItem) and item.plan is self.plan)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.results.outcome import Outcome, kind
+from slicecheck.results.controls import is_refusal
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
@@ -19,7 +20,16 @@ _SECTIONS = (
     "Only in the new run",
 )
 # From good to bad. Moving down this list is a regression.
-_KINDS = (None, "skipped", "refused", "error", "wrong")
+_GRADES = (
+    (Outcome.PASS, Outcome.DISPUTED),
+    (Outcome.COMPILED,),
+    (Outcome.SKIPPED, Outcome.INCONCLUSIVE),
+    (Outcome.REFUSED,),
+    (Outcome.ERROR,),
+    (Outcome.WRONG, Outcome.ACCEPTED),
+    (Outcome.CRASH, Outcome.TIMEOUT),
+)
+_GRADE = {outcome: grade for grade, outcomes in enumerate(_GRADES) for outcome in outcomes}
 
 
 def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
@@ -38,8 +48,10 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
     for title, rows in sections.items():
         if rows:
             lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]
-            lines += [f"  and {len(rows) - most} more; --all lists them"] if most and len(rows) > most else []
-    lines += [] if any(sections.values()) else ["", "No case changed."]
+            if most and len(rows) > most:
+                lines.append(f"  and {len(rows) - most} more; --all lists them")
+    if not any(sections.values()):
+        lines += ["", "No case changed."]
     incomplete = sections["Not run"] or sections["Only in the old run"] or new.missing_shards
     return "\n".join(lines), 1 if sections["Regressions"] else 3 if incomplete else 0
 
@@ -48,11 +60,15 @@ def _section(was: Result | None, now: Result) -> str | None:
     if now.outcome == Outcome.NOT_RUN:
         return "Not run"
     if was is None or was.outcome == Outcome.NOT_RUN:
-        return "Only in the new run"
-    old, new = (_KINDS.index(kind(result.outcome)) for result in (was, now))
-    if new > old:
+        # A failure that needs earlier calls lands on any case, so it is no less a regression on a new one.
+        return "Regressions" if now.after else "Only in the new run"
+    # Release 0.1 ran no controls, so its pass by a refusal may never have meant more.
+    unchecked = now.outcome == Outcome.INCONCLUSIVE and is_refusal(was) and was.control is None
+    if _GRADE[now.outcome] > _GRADE[was.outcome] and not unchecked:
         return "Regressions"
-    if old and not new:
+    if now.after and not was.after and now.failed:  # whatever it did before, it now also harms other calls
+        return "Regressions"
+    if _GRADE[was.outcome] > _GRADE[now.outcome] <= _GRADE[Outcome.COMPILED]:
         return "Fixes"
     if was.outcome == now.outcome:
         return "Changed sides" if was.side != now.side else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from slicecheck.results.detail import Control
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
@@ -20,7 +21,7 @@ def holds(control: Result) -> bool:
 
 def held_to(result: Result, control: Result) -> Result:
     """The result in the light of its control."""
-    told = f"{control.call}: {control.outcome}"
+    told = Control(control.call, control.outcome)
     if holds(control):
         return replace(result, control=told)
     if control.outcome == Outcome.NOT_RUN:

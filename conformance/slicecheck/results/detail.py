@@ -31,6 +31,13 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     actual: Excerpt | None = None
 
 
+class Control(Struct, frozen=True):
+    """The control that a result was held to."""
+
+    call: str
+    outcome: Outcome
+
+
 class History(Struct, frozen=True):
     """What a worker had done before a failure that does not show on a fresh one."""
 

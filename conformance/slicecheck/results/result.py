@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from slicecheck.corpus.case import Case, CaseKeys
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.detail import Detail, History
+from slicecheck.results.detail import Control, Detail, History
 from slicecheck.results.expectation import Expectation, expectation
 from slicecheck.results.explain import explain
 from slicecheck.results.judge import demanded, judge
@@ -42,7 +42,7 @@ class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
     shapes_checked: bool = True
     detail: Detail = Detail()
     # What other calls showed about that.
-    control: str = ""  # the control that decided, and its outcome
+    control: Control | None = None
     confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
     after: History | None = None  # the failure needs earlier calls, none of which can have damaged memory
     unstable: str = ""  # how it failed after other cases, if that was not held against it

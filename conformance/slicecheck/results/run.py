@@ -19,6 +19,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
 
 FILE = "results.json"
+SET_ASIDE = ".old"  # ends the names of a run's files, from the start of the next run in its folder
 
 
 class AdapterRecord(Struct, frozen=True):
@@ -103,6 +104,8 @@ class Run(Struct, frozen=True):
     def load(path: Path) -> Run:
         """`path` is a results file, or the folder of one."""
         path = path / FILE if path.is_dir() else path
+        if not path.exists() and (old := path.with_name(path.name + SET_ASIDE)).exists():
+            raise InputError(f"{shown(path.parent)}: its last run did not finish; {old.name} is from an earlier one")
         data = read_json(path, "results")
         try:
             run = msgspec.convert(_upgraded(data), Run)

@@ -1,20 +1,22 @@
-"""The verdict on a run."""
+"""The verdict on a run. Every front and every view takes it from here."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from slicecheck.results.outcome import Outcome, Standing
+from slicecheck.results.outcome import DEATHS, Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
+from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
 
 
 @dataclass(frozen=True)
 class Verdict:
     status: int  # the exit status
-    word: str  # conforms, partial, as baselined, does not conform, baseline is stale or incomplete
+    word: str  # conforms, partial, compiles, as baselined, does not conform, baseline is stale or incomplete
     reasons: list[str]
     notes: list[str]  # what limits the verdict's worth, without changing it
 
@@ -25,7 +27,7 @@ def objection(result: Result, *, strict_skips: bool) -> str:
         return "now passes, but the baseline lists it: run with --update-baseline"
     if result.baseline == Standing.CHANGED:
         return f"is now {result.outcome}, which the baseline does not allow for it"
-    if result.baseline != Standing.KNOWN and (result.failed or (result.outcome == Outcome.SKIPPED and strict_skips)):
+    if result.baseline == Standing.UNLISTED and (result.failed or (result.outcome == Outcome.SKIPPED and strict_skips)):
         return result.outcome
     return ""
 
@@ -47,50 +49,114 @@ def tallies(run: Run) -> dict[CaseClass, dict[Outcome, int]]:
 
 
 def verdict(run: Run) -> Verdict:
-    results, bad = run.results, [result for result, _ in objections(run)]
-    new = " that the baseline does not list" if run.baseline else ""
-    failing = Counter(r.klass for r in bad if r.failed and not r.baseline)
-    reasons = [f"{_cases(failing[klass], klass)} failed{new}" for klass in CaseClass if failing[klass]]
-    if skips := sum(r.outcome == Outcome.SKIPPED and not r.baseline for r in bad):
-        claim = new or f", although the profile `{run.selection.profile}` claims them (see --allow-skips)"
-        reasons.append(f"{_cases(skips)} skipped{claim}")
-    changes = Counter((run.entry_of(r).outcome, r.outcome) for r in bad if r.baseline == Standing.CHANGED)
-    reasons += [f"{_cases(count)} turned from {old} to {now}" for (old, now), count in changes.items()]
-    valid = [result for result in results if result.klass == CaseClass.VALID]
-    if valid and not any(r.outcome in (Outcome.PASS, Outcome.NOT_RUN) or r.baseline == Standing.KNOWN for r in valid):
-        reasons.append("no valid case passed")
-    if count := sum(bool(result.after) for result in bad):
-        reasons.append(f"{_cases(count, 'valid')} passed alone, but failed after other valid cases that passed")
-    word = "does not conform" if reasons else "baseline is stale"
+    bad, notes = [result for result, _ in objections(run)], list(_notes(run))
+    faults, gaps = list(_faults(run, bad)), list(_gaps(run))
+    stale = []
     if fixed := sum(result.baseline == Standing.FIXED for result in bad):
-        reasons.append(f"{_cases(fixed)} in the baseline now passed: prune it with --update-baseline")
-    gaps = _gaps(run)
-    if reasons or gaps:
-        return Verdict(1 if reasons else 3, word if reasons else "incomplete", reasons + gaps, _notes(run))
-    known, skipped = sum(r.failed for r in results), sum(r.outcome == Outcome.SKIPPED for r in results)
-    reasons = [f"{_cases(known)} failed as the baseline says"] * bool(known)
-    reasons += [f"{_cases(skipped)} skipped, and a skip is not a pass"] * bool(skipped)
-    word = "as baselined" if known else "partial" if skipped else "conforms"
-    return Verdict(0, word, reasons or [f"no failure in {_cases(len(results))}"], _notes(run))
+        stale = [f"{counted(fixed, 'case')} in the baseline now passed: prune it with --update-baseline"]
+    if faults or stale:
+        return Verdict(1, "does not conform" if faults else "baseline is stale", faults + stale + gaps, notes)
+    if gaps:
+        return Verdict(3, "incomplete", gaps, notes)
+    limits = list(_limits(run))
+    if not limits:
+        return Verdict(0, "conforms", [f"no failure in {counted(len(run.results), 'case')}"], notes)
+    return Verdict(0, limits[0][0], [reason for _, reason in limits], notes)
 
 
-def _gaps(run: Run) -> list[str]:
-    unrun = Counter(result.message for result in run.results if result.outcome == Outcome.NOT_RUN)
-    gaps = [f"{_cases(unrun.total())} not run: {unrun.most_common(1)[0][0]}"] if unrun else []
-    return gaps + [f"shard {shard} is missing" for shard in run.missing_shards]
+def lack_of_evidence(counts: Counter[tuple[CaseClass, Outcome]]) -> str:
+    """Why results that hold no failure still do not show that anything works, or nothing."""
+    valid = {outcome for klass, outcome in counts if klass == CaseClass.VALID}
+    if valid and not valid & {Outcome.PASS, Outcome.COMPILED, Outcome.NOT_RUN}:
+        return "no valid case passed"
+    if counts and {outcome for _, outcome in counts} <= {Outcome.SKIPPED, Outcome.INCONCLUSIVE}:
+        return "the run shows nothing: every case was skipped or inconclusive"
+    return ""
 
 
-def _notes(run: Run) -> list[str]:
-    notes = []
-    if unchecked := sum(not result.shapes_checked for result in run.results):
-        notes.append(f"Shapes went unchecked in {_cases(unchecked)}: the runtime does not report its own.")
+def _faults(run: Run, bad: list[Result]) -> Iterator[str]:
+    unlisted = [result for result in bad if result.baseline == Standing.UNLISTED]
+    new = " that the baseline does not list" if run.baseline else ""
+    for klass in CaseClass:
+        if count := sum(r.failed and r.klass == klass and not r.after for r in unlisted):
+            yield f"{counted(count, f'{klass} case')} failed{new}"
+    if count := sum(bool(result.after) for result in unlisted):
+        yield f"{counted(count, 'case')} failed only after other calls, so the implementation keeps state or races"
+    if count := sum(result.outcome == Outcome.SKIPPED for result in unlisted):
+        claim = new or f", although the profile `{run.selection.profile}` claims them (see --allow-skips)"
+        yield f"{counted(count, 'case')} skipped{claim}"
+    changes = Counter((run.entry_of(r).outcome, r.outcome) for r in bad if r.baseline == Standing.CHANGED)
+    yield from (f"{counted(count, 'case')} turned from {old} to {now}" for (old, now), count in changes.items())
+    if not _is_part(run) and (lack := _lack(run)):
+        yield lack
+
+
+def _is_part(run: Run) -> bool:
+    """Then the rest of the run may hold the evidence that this part lacks."""
+    return bool(run.missing_shards) or (run.selection.shard is not None and run.selection.shard[1] > 1)
+
+
+def _lack(run: Run) -> str:
+    """What a baseline knows is evidence too."""
+    gating = (result for result in run.results if result.baseline != Standing.NEW)
+    return lack_of_evidence(
+        Counter((r.klass, Outcome.PASS if r.baseline == Standing.KNOWN else r.outcome) for r in gating)
+    )
+
+
+def _gaps(run: Run) -> Iterator[str]:
+    if unrun := Counter(result.message for result in run.results if result.outcome == Outcome.NOT_RUN):
+        yield f"{counted(unrun.total(), 'case')} not run: {unrun.most_common(1)[0][0]}"
+    yield from (f"shard {shard} is missing" for shard in run.missing_shards)
+
+
+def _limits(run: Run) -> Iterator[tuple[str, str]]:
+    """What keeps a run that passes from "conforms": the word for it and the reason, the gravest first."""
+    counts = Counter(result.outcome for result in run.results)
+    failed = Counter(result.baseline for result in run.results if result.failed)
+    if count := failed[Standing.KNOWN]:
+        yield "as baselined", f"{counted(count, 'case')} failed as the baseline says"
+    if count := failed[Standing.NEW]:
+        yield "as baselined", f"{counted(count, 'new case')} failed, and will gate after --update-baseline"
+    if count := counts[Outcome.COMPILED]:
+        yield "compiles", f"{counted(count, 'case')} compiled, and nothing ran them"
+    if count := counts[Outcome.SKIPPED]:
+        yield "partial", f"{counted(count, 'case')} skipped, and a skip is not a pass"
+    if count := counts[Outcome.INCONCLUSIVE]:
+        yield "partial", f"{counted(count, 'case')} inconclusive, since a control did not pass"
+
+
+def _notes(run: Run) -> Iterator[str]:
+    if _is_part(run) and (lack := _lack(run)):
+        yield f"In this part of the run, {lack}. The merged run fails if that is true of all its shards."
+    if count := sum(not result.shapes_checked for result in run.results):
+        yield f"Shapes went unchecked in {counted(count, 'case')}: the runtime does not report its own."
     if unstable := [result for result in run.results if result.unstable]:
-        notes.append(
-            f"In {_cases(len(unstable))} the result after other cases differed from the result alone, which is listed. "
-            f"The implementation keeps state, races or damages memory. One: {unstable[0].id} ({unstable[0].unstable})."
+        yield (
+            f"In {counted(len(unstable), 'case')} the result on a fresh worker, which is listed, differed from the "
+            "first. An earlier failure may have damaged memory, or the machine was busy. "
+            f"One: {unstable[0].id} ({unstable[0].unstable})."
         )
-    return notes
+    if run.baseline:
+        yield from _baseline_notes(run, run.baseline.edition)
 
 
-def _cases(count: int, klass: str = "") -> str:
-    return " ".join(filter(None, (f"{count:,}", klass, "case" if count == 1 else "cases")))
+def _baseline_notes(run: Run, edition: int) -> Iterator[str]:
+    known = [result for result in run.results if result.baseline == Standing.KNOWN]
+    lesser = (Outcome.WRONG, Outcome.ACCEPTED)
+    if worse := [r for r in known if r.outcome in DEATHS and run.entry_of(r).outcome in lesser]:
+        yield (
+            f"{counted(len(worse), 'case')} that the baseline lists as {run.entry_of(worse[0]).outcome} turned into a "
+            f"{worse[0].outcome}, such as {worse[0].id}. `exact: true` in the entry forbids that."
+        )
+    if stateful := [result for result in known if result.after]:
+        line = run.entry_of(stateful[0]).line
+        yield (
+            f"{counted(len(stateful), 'case')} failed only after other calls, such as {stateful[0].id}. "
+            f"The baseline's entry at line {line} excuses that."
+        )
+    if new := [result for result in run.results if result.baseline == Standing.NEW]:
+        yield (
+            f"{counted(len(new), 'case')} new since the baseline's edition {edition} ran, and "
+            f"{sum(result.failed for result in new):,} failed. They gate only after --update-baseline."
+        )

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from slicecheck.contract import DeviceLost
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import Golden
 from slicecheck.support.errors import InputError
-from slicecheck.workers.pool import Assessed, Job, Pool
-from slicecheck.workers.process import Response
+from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
+from slicecheck.workers.process import Request, Response
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
@@ -30,8 +29,8 @@ class Testimony(NamedTuple):
 
 class Oracle:
     def __init__(self, engine: str = "litert", jobs: int | None = None) -> None:
-        self._pool: Pool[Testimony] = Pool(partial(_Witnesses, engine), jobs, _TIMEOUT)
-        self.engine: str = self._pool.info["engine"]  # with its version
+        self._pool = Pool(partial(_Witnesses, engine), jobs)
+        self.engine: str = self._pool.info  # with its version
 
     def __enter__(self) -> Self:
         return self
@@ -42,16 +41,16 @@ class Oracle:
     def warm_up(self) -> None:
         """Has the workers start and import ml_dtypes in the background, which takes each about a second."""
         case = Case("warm/up", (1,), "bfloat16", Slice((0,), (1,)))
-        for _ in range(self._pool.size):
-            self._pool.submit(Job(case, True, partial(_assess, case)))
+        self._pool.submit([_job(case)] * self._pool.size)
 
     def ask(self, cases: Sequence[Case]) -> Iterator[Testimony]:
         """In the order of the cases."""
-        jobs = [Job(case, _harmless(case), partial(_assess, case)) for case in cases]
-        futures = {i: self._pool.submit(jobs[i]) for i in sorted(range(len(jobs)), key=lambda i: not jobs[i].legal)}
+        jobs = list(map(_job, cases))
+        order = sorted(range(len(jobs)), key=lambda i: not jobs[i].legal)
+        futures = dict(zip(order, self._pool.submit(jobs[i] for i in order), strict=True))
         try:
-            yield from (futures.pop(i).result().result for i in range(len(jobs)))
-        except DeviceLost as error:
+            yield from (futures.pop(i).result() for i in range(len(jobs)))
+        except Halted as error:
             raise InputError(f"the oracle stopped: {error}") from None
 
 
@@ -62,14 +61,27 @@ def _harmless(case: Case) -> bool:
     return case.expect == "valid" and legal_windows(case.params, case.shape, case.index_dtype) is not None
 
 
-def _assess(case: Case, answer: Response) -> Assessed[Testimony]:
-    if answer.death:
-        golden = Golden.of(case, CaseClass.DISPUTED, witness.ask_rules(case.call()), "undefined")
-        return Assessed(Testimony(golden), failed=True, surprising=True)
-    testimony: Testimony = answer.value
-    surprising = testimony.golden.klass == CaseClass.DISPUTED and case.expect != "disputed" and _harmless(case)
-    surprising = surprising or case.expect not in ("any", testimony.golden.klass)
-    return Assessed(testimony, surprising, surprising)
+def _job(case: Case) -> Job[Testimony]:
+    request = Request(case.portable(), _TIMEOUT)
+    return Job(request, _harmless(case), partial(_settle, case, request))
+
+
+def _settle(case: Case, request: Request, seat: Seat, response: Response, past: Past) -> Testimony:
+    """A golden is only ever what the interpreter does by itself, so whatever is not routine is asked again, alone."""
+    if past.calls and (response.death or not _is_routine(case, response.value)):
+        seat.renew()
+        response, _ = seat.ask(request)
+    if response.death:
+        return Testimony(Golden.of(case, CaseClass.DISPUTED, witness.ask_rules(case.call()), "undefined"))
+    testimony: Testimony = response.value
+    return testimony
+
+
+def _is_routine(case: Case, testimony: Testimony) -> bool:
+    """Whether the class is the expected one. With `any`, a dispute over a harmless call is not."""
+    if case.expect == "any":
+        return testimony.golden.klass != CaseClass.DISPUTED or not _harmless(case)
+    return testimony.golden.klass == case.expect
 
 
 class _Witnesses:
@@ -79,9 +91,15 @@ class _Witnesses:
         except ImportError as error:
             package = "ai-edge-litert" if engine == "litert" else engine
             raise InputError(f"the engine `{engine}` cannot load ({error}); install {package}") from None
-        self.info = {"engine": f"{engine} {self._engine.version}"}
+        self.info = f"{engine} {self._engine.version}"
+        self.max_workers: int | None = None
+        self.preload: tuple[str, ...] = (__name__,)
 
-    def __call__(self, case: Case) -> Testimony:
+    def __call__(self, case: Case) -> tuple[Testimony, bool]:
+        testimony = self._testimony(case)
+        return testimony, _is_routine(case, testimony)
+
+    def _testimony(self, case: Case) -> Testimony:
         call = case.call()
         rules, objection = witness.ask_rules(call), ""
         try:

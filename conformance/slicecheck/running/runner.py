@@ -1,28 +1,30 @@
-"""Runs an adapter on cases. `slicecheck run` and pytest are two fronts on this."""
+"""Runs an adapter on cases. `slicecheck run`, pytest, `sweep` and `shrink` are all fronts on this."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import CancelledError, Future
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
-from msgspec.structs import replace
-
-from slicecheck.adapters.host import AdapterHost
-from slicecheck.contract import DeviceLost
+from slicecheck.adapters.host import AdapterHost, AdapterInfo, Question, ScriptQuestion
+from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.detail import History
 from slicecheck.results.outcome import Outcome, Standing
-from slicecheck.results.reply import Reply
-from slicecheck.results.result import Result, not_run, result_of
+from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import AdapterRecord
+from slicecheck.running.referee import Referee
 from slicecheck.support import limits
-from slicecheck.workers.pool import Assessed, Done, Job, Pool
-from slicecheck.workers.process import Response, Stopped
+from slicecheck.support.errors import InputError
+from slicecheck.support.text import counted
+from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
+from slicecheck.workers.process import Request, Response
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
+
+_UNDEFINED_SECONDS = 5.0  # where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait
+_HOPELESS_TIMEOUTS = 4  # at the start of a run, with no other result
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,40 @@ class Setup:
     jobs: int | None = None
     timeout: float = limits.CASE_SECONDS
     like_interpreter: bool = False
+    python: str | None = None  # the workers' interpreter, if not ours
+    max_timeouts: int = limits.TIMEOUTS  # 0 for no limit
+    fail_fast: bool = False
 
     @property
     def disputed(self) -> str:
         return "interpreter" if self.like_interpreter else "either"
 
 
+class Expectations(Protocol):
+    """A baseline."""
+
+    def lists(self, entry: CorpusEntry) -> bool:
+        """Whether the case may do something else than pass, without failing the run."""
+
+    def mark(self, result: Result) -> Result: ...
+
+
 class Runner:
-    def __init__(self, setup: Setup, mark: Callable[[Result], Result] | None = None) -> None:
-        """Raises InputError if the adapter cannot load. `mark` applies a baseline to each result."""
-        self._setup, self._mark = setup, mark
-        factory = partial(AdapterHost, setup.adapter, dict(setup.options))
-        self._pool: Pool[Result] = Pool(factory, setup.jobs, setup.timeout)
-        self._futures: dict[str, Future[Done[Result]]] = {}
-        self.max_workers: int | None = self._pool.info["max_workers"]
+    def __init__(self, setup: Setup, baseline: Expectations | None = None) -> None:
+        """Raises InputError if the adapter cannot load."""
+        self._setup, self._baseline = setup, baseline
+        try:
+            self._pool = Pool(partial(AdapterHost, setup.adapter, dict(setup.options)), setup.jobs, setup.python)
+        except InputError as error:
+            raise InputError(f"with {setup.python}: {error}") if setup.python else error from None
+        self._referee = Referee(self._request, baseline.mark if baseline else lambda r: r, setup.like_interpreter)
+        self._futures: dict[str, Future[Result]] = {}
+        self._settled = self._timeouts = 0
+        info: AdapterInfo = self._pool.info
+        self.max_workers, self.takes_models, self.options = self._pool.max_workers, info.takes_models, info.options
+        python = setup.python or ""
         self.adapter = AdapterRecord(
-            setup.adapter, self._pool.info["version"], dict(setup.options), timeout=setup.timeout
+            setup.adapter, info.version, dict(setup.options), python, setup.timeout, info.source
         )
 
     def __enter__(self) -> Self:
@@ -59,52 +79,77 @@ class Runner:
         self.close()
 
     def close(self) -> None:
-        """After this, `result` gives `not_run` for each started case that was not finished."""
+        """After this, `result` gives `not_run` for each case that was not finished."""
         self._pool.close()
 
     def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
-        ordered = in_running_order(entries)
-        for entry in ordered:
-            self._futures[entry.case.id] = self._pool.submit(self._job(entry))
+        ordered = in_running_order(entries, self._baseline)
+        futures = self._pool.submit(map(self._job, ordered))
+        self._futures.update(zip((entry.case.id for entry in ordered), futures, strict=True))
         return ordered
 
     def result(self, entry: CorpusEntry) -> Result:
         """Waits for a case that was started, or else runs it now."""
-        future = self._futures.get(entry.case.id)
+        if entry.case.id not in self._futures:
+            self.start([entry])
         try:
-            result, alone, overturned, unprovoked = future.result() if future else self._pool.run(self._job(entry))
-        except (DeviceLost, Stopped, CancelledError) as error:
-            return not_run(entry, str(error))
-        finally:
-            if future and future.done():
-                del self._futures[entry.case.id]
-        if overturned and unprovoked and overturned.outcome != Outcome.TIMEOUT:
-            return replace(overturned, after=History(1, (), result.outcome))
-        unstable = f"{overturned.outcome}: {overturned.message}" if overturned else ""
-        return replace(result, confirmed=alone and result.failed, unstable=unstable)
+            result = self._futures[entry.case.id].result()
+        except Halted as why:
+            result = not_run(entry, str(why))
+        del self._futures[entry.case.id]
+        return result
 
     def run(self, entries: Iterable[CorpusEntry]) -> Iterator[Result]:
         """The results, those of valid cases first."""
         return map(self.result, self.start(entries))
 
+    def script(self, case: Case) -> str | None:
+        """The adapter's own part of a reproduction script, if it has one."""
+        request = Request(ScriptQuestion(case.portable()), self._setup.timeout)
+        (future,) = self._pool.submit([Job(request, True, lambda seat, response, past: response)])
+        try:
+            response = future.result()
+        except Halted as why:
+            raise InputError(f"the adapter could not write its script: {why}") from None
+        if response.death:
+            raise InputError(f"the adapter could not write its script: {response.message}\n{response.log}")
+        script: str | None = response.value
+        return script
+
     def _job(self, entry: CorpusEntry) -> Job[Result]:
-        job = Job(entry.case, entry.golden.klass == CaseClass.VALID, partial(self._assess, entry))
-        # Where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait.
-        return job._replace(patience=5.0) if entry.golden.interpreter == "undefined" else job
+        return Job(self._request(entry), entry.golden.klass == CaseClass.VALID, partial(self._settle, entry))
 
-    def _assess(self, entry: CorpusEntry, answer: Response) -> Assessed[Result]:
-        reply = Reply(answer.death, answer.message) if answer.death else answer.value
-        if reply.kind == "lost":
-            raise DeviceLost(reply.message)
-        reply = reply._replace(log=answer.log + reply.log) if answer.log else reply
-        result = result_of(entry, reply, like_interpreter=self._setup.like_interpreter)
-        if self._mark:
-            result = self._mark(result)
-        surprising = result.baseline == Standing.FIXED or (result.failed and result.baseline != Standing.KNOWN)
-        return Assessed(result, result.failed, surprising, result.outcome == Outcome.CRASH)
+    def _request(self, entry: CorpusEntry) -> Request:
+        case, golden = entry
+        seconds = self._setup.timeout
+        if golden.interpreter == "undefined":
+            seconds = min(seconds, _UNDEFINED_SECONDS)
+        must_pass = golden.klass == CaseClass.VALID and not (self._baseline and self._baseline.lists(entry))
+        return Request(Question(case.portable(), golden if must_pass else None), seconds)
+
+    def _settle(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> Result:
+        result = self._referee.settle(entry, seat, response, past)
+        self._settled += 1
+        if result.baseline in (Standing.KNOWN, Standing.NEW):
+            return result
+        self._timeouts += Outcome.TIMEOUT in (result.outcome, result.control and result.control.outcome)
+        most = self._setup.max_timeouts
+        if most and (self._timeouts >= most or self._settled == self._timeouts >= _HOPELESS_TIMEOUTS):
+            self._pool.halt(f"the run stopped after {counted(self._timeouts, 'timeout')}; --max-timeouts 0 lifts that")
+        elif self._setup.fail_fast and result.failed:
+            self._pool.halt("--fail-fast stopped the run")
+        return result
 
 
-def in_running_order(entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
-    """Valid cases first. Among them, those that need ml_dtypes last, so that few workers pay for its import."""
-    return sorted(entries, key=lambda e: (e.golden.klass != CaseClass.VALID, not DTYPES[e.case.dtype].native))
+def in_running_order(entries: Iterable[CorpusEntry], baseline: Expectations | None = None) -> list[CorpusEntry]:
+    """First the valid cases that must pass, so that no known failure can have damaged their workers.
+
+    Those that need ml_dtypes come late, so that few workers pay for its import.
+    """
+
+    def place(entry: CorpusEntry) -> tuple[bool, bool, bool]:
+        listed = baseline is not None and baseline.lists(entry)
+        return entry.golden.klass != CaseClass.VALID, listed, not DTYPES[entry.case.dtype].native
+
+    return sorted(entries, key=place)

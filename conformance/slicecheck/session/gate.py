@@ -10,11 +10,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from slicecheck.corpus.keys import as_name
+from slicecheck.corpus.selection import SelectionRecord
 from slicecheck.gating.baseline import Baseline, load_baseline
 from slicecheck.gating.update import updated
 from slicecheck.reporting import html, junit, markdown, terminal
 from slicecheck.reporting.summary import Summary, summarize
-from slicecheck.results.run import BaselineRecord, EntryRecord, Run
+from slicecheck.results.run import FILE, BaselineRecord, EntryRecord, Run
+from slicecheck.session import folder
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted, shown, write_files
 
@@ -29,16 +31,16 @@ class Gate:
     def folder(self, adapter: str) -> Path:
         return self.out or Path("reports", as_name(Path(adapter).name))
 
-    def check(self, adapter: str, shard: tuple[int, int] | None = None) -> Baseline:
-        """Raises InputError now for what would otherwise waste the run. Returns the baseline, which may be empty."""
-        if self.update and shard:
+    def check(self, adapter: str, selection: SelectionRecord) -> Baseline | None:
+        """Raises InputError now for what would otherwise waste the run. Returns the baseline, if there is one."""
+        if self.update and selection.shard:
             raise InputError("a shard cannot update a baseline; give all the shards to `slicecheck report` for that")
         for path in (self.folder(adapter), *([self.baseline.parent] if self.baseline and self.update else [])):
             try:
                 tempfile.TemporaryFile(dir=next(p for p in (path, *path.absolute().parents) if p.exists())).close()
             except OSError as error:
                 raise InputError(f"{shown(path)}: cannot write there: {error.strerror}") from None
-        return self._load()
+        return self._load(selection.cases) if self.baseline else None
 
     def finish(self, run: Run) -> tuple[str, int]:
         """Writes the outputs. Returns the text to print and the exit status."""
@@ -50,20 +52,17 @@ class Gate:
         notes = [note for _, note in applied if note]
         summaries = [summarize(run) for run, _ in applied]
         out = self.folder(runs[0].adapter.name if len(runs) == 1 else "comparison")
-        files: dict[Path, str] = {
-            out / "report.html": html.render(summaries),
-            out / "summary.md": markdown.render(summaries),
-        }
+        files = {folder.REPORT: html.render(summaries), folder.MARKDOWN: markdown.render(summaries)}
         if len(runs) == 1:
-            files |= {out / "results.json": _stored(summaries[0]), out / "junit.xml": junit.render(summaries[0])}
-        write_files(files)
+            files |= {FILE: _stored(summaries[0]), folder.JUNIT: junit.render(summaries[0])}
+        folder.publish(out, files)
         text = terminal.render(summaries[0]) if len(runs) == 1 else terminal.compare(summaries)
         statuses = {summary.verdict.status for summary in summaries}
-        return "\n".join([text, *notes, f"Report: {shown(out / 'report.html')}"]), 1 if 1 in statuses else max(statuses)
+        return "\n".join([text, *notes, f"Report: {shown(out / folder.REPORT)}"]), 1 if 1 in statuses else max(statuses)
 
-    def _load(self) -> Baseline:
+    def _load(self, cases: tuple[str, ...]) -> Baseline:
         if self.baseline and self.baseline.exists():
-            return load_baseline(self.baseline)
+            return load_baseline(self.baseline, cases)
         if self.baseline and not self.update:
             raise InputError(f"{shown(self.baseline)}: no such baseline; add --update-baseline to write it")
         return Baseline()
@@ -72,7 +71,7 @@ class Gate:
         run = replace(run, allow_skips=run.allow_skips or self.allow_skips)
         if not self.baseline:
             return run, ""
-        old = baseline = self._load()
+        old = baseline = self._load(run.selection.cases)
         note = ""
         if self.update and not run.complete:
             note = "The baseline was not updated, since the run is incomplete."
@@ -80,13 +79,13 @@ class Gate:
             baseline = updated(old, run)
             if baseline != old or not self.baseline.exists():
                 write_files({self.baseline: baseline.dump(self.baseline)})
-                baseline = self._load()  # for its line numbers
+                baseline = self._load(run.selection.cases)  # for its line numbers
             added, gone = (len(set(a.entries) - set(b.entries)) for a, b in ((baseline, old), (old, baseline)))
             note = (
                 f"Baseline {quoted(self.baseline)}: {len(baseline.entries)} entries ({added} written, {gone} removed)."
             )
         entries = tuple(EntryRecord(entry.reason, entry.outcome, entry.line) for entry in baseline.entries)
-        record = BaselineRecord(shown(self.baseline), entries)
+        record = BaselineRecord(shown(self.baseline), entries, baseline.edition or 1)
         return replace(run, results=[baseline.mark(result) for result in run.results], baseline=record), note
 
 

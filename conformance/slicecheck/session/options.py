@@ -22,12 +22,16 @@ SELECTION = (
     Option("max-rank", "N", "Only inputs up to this rank."),
     Option("class", "CLASS", "Only valid, invalid or disputed cases. Repeats.", True),
     Option("match", "PATTERN", "Only ids that match as a whole; * stands for any text. Repeats.", True),
+    Option("edition", "N", "Only the cases up to this edition of the corpus."),
     Option("shard", "I/N", "Only the I-th of N equal parts, counted from 1."),
 )
 SETUP = (
     Option("option", "K=V", "An option for the adapter. Repeats.", True),
     Option("jobs", "N", "Worker processes. The default is one per core."),
     Option("timeout", "S", "Seconds that one case may take. The default is 30."),
+    Option("max-timeouts", "N", "Stop after this many new timeouts. The default is 20, and 0 is no limit."),
+    Option("fail-fast", "", "Stop at the first failure that the baseline does not know."),
+    Option("python", "PATH", "Run the adapter in this interpreter, which needs only NumPy and the runtime."),
     Option("disputed", "either|interpreter", "With `interpreter`, disputed cases demand its defined answers."),
 )
 GATE = (

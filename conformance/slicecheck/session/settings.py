@@ -19,6 +19,7 @@ from slicecheck.session.gate import Gate
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError, suggest
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.workers.interpreter import find_python
 
 Texts = Sequence[str] | str | None
 
@@ -32,6 +33,7 @@ def selection(
     klass: Texts = None,
     match: Texts = None,
     shard: str | None = None,
+    edition: str | int | None = None,
 ) -> Selection:
     _refuse_empty(profile=profile, cases=cases)
     keys: dict[str, Any] = {"match": _many(match)}
@@ -46,7 +48,8 @@ def selection(
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise InputError(f"--shard: `{shard}` will not do; write I/N with I from 1 to N, such as 2/4")
         part = int(found[1]), int(found[2])
-    return Selection(_many(cases) or ("builtin",), profile and str(profile), Filter.from_keys(keys), part)
+    latest = None if edition is None else _read("edition", edition, fields.EDITION)
+    return Selection(_many(cases) or ("builtin",), profile and str(profile), Filter.from_keys(keys), part, latest)
 
 
 def setup(
@@ -55,6 +58,9 @@ def setup(
     jobs: str | int | None = None,
     timeout: str | float | None = None,
     disputed: str | None = None,
+    python: str | Path | None = None,
+    max_timeouts: str | int | None = None,
+    fail_fast: bool = False,
 ) -> Setup:
     """What the command line gives wins over pyproject.toml."""
     project = _project()
@@ -81,7 +87,10 @@ def setup(
         raise InputError(f"--timeout: `{timeout}` will not do; write a positive number of seconds")
     side = _read("disputed", disputed or "either", fields.choice(("either", "interpreter")))
     count = None if jobs is None else _read("jobs", jobs, fields.integer(1, 1024))
-    return Setup(adapter, options, count, seconds, side == "interpreter")
+    _refuse_empty(python=python)
+    interpreter = None if python is None else find_python(str(python))
+    most = limits.TIMEOUTS if max_timeouts is None else _read("max-timeouts", max_timeouts, fields.integer(0, 1 << 31))
+    return Setup(adapter, options, count, seconds, side == "interpreter", interpreter, most, fail_fast)
 
 
 def gate(

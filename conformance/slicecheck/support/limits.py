@@ -16,3 +16,5 @@ REPLY_BYTES = 512 << 20
 NAME_LENGTH = 120
 LOG_BYTES = 8000  # kept per case: the start and the end of what was printed
 CASE_SECONDS = 30.0  # unless --timeout says otherwise
+START_SECONDS = 300.0  # importing a runtime or connecting to a device may take far longer than a case
+TIMEOUTS = 20  # after which a run stops, unless --max-timeouts says otherwise

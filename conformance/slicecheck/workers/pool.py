@@ -1,178 +1,168 @@
-"""The one worker pool, for adapters and the oracle alike. It keeps one case from taking another's blame.
+"""The one worker pool, for adapters and the oracle alike. It only schedules: what an answer means is up to the job.
 
-Real kernels corrupt the heap on illegal input, and a fresh process for every case is too slow. So:
-
-- a legal request never goes to a worker that has seen an illegal one;
-- after a failure or an illegal request, the worker repeats a request that it once passed, and is replaced if
-  it no longer does;
-- a failure on a used worker is tried again on a fresh one: always if the worker died or failed that check,
-  otherwise within a budget.
+Each seat has a thread and, when it needs one, a worker. It takes jobs from one queue, in order, and sends several at
+once while their answers are routine and quick. After any other answer the worker waits, so the job that got it can
+ask the same worker more, or have it replaced, before anything else runs there.
 """
 
 from __future__ import annotations
 
-import math
 import os
-import queue
 import threading
-from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, Self, TypeVar
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from slicecheck.contract import DeviceLost
 from slicecheck.support.errors import InputError
-from slicecheck.workers.process import Response, Supervisor, Worker
+from slicecheck.workers.process import Request, Response, Stopped, Worker
+from slicecheck.workers.supervisor import Supervisor
 from slicecheck.workers.worker import Handler
 
 T = TypeVar("T")
 
-CONFIRMATIONS = 16  # failures that a fresh worker may repeat, for legal and for illegal requests each
-# Each costs a process. After this many legal requests have failed only after others, such failures stand.
-ACQUITTALS = 100
+_LARGEST_BATCH = 128
+_BATCH_SECONDS = 0.05  # a longer batch gains nothing, and could leave other seats without work
+_REMEMBERED = 20_000
 
 
-class Assessed(NamedTuple, Generic[T]):
-    result: T
-    failed: bool  # the worker may have been damaged
-    surprising: bool  # worth a fresh worker; a failure that a baseline knows is not
-    died: bool = False  # a process that the adapter started did, which counts like the worker's own death
+class Halted(Exception):
+    """The job was not run, and no later one will be. The message says why."""
+
+
+class Past(NamedTuple):
+    """What a worker had done at some moment."""
+
+    calls: int
+    damaged: bool
+
+
+class Seat:
+    """A place for one worker at a time, and what the present one has been through."""
+
+    def __init__(self, supervisor: Supervisor, worker: Worker | None = None) -> None:
+        self._supervisor, self._worker = supervisor, worker
+        self.calls = 0
+        self.recent: deque[Request] = deque(maxlen=_REMEMBERED)
+        self.damaged = False  # a job has found that its memory may be
+        self.saw_illegal = False
+
+    @property
+    def alive(self) -> bool:
+        return self._worker is not None and self._worker.alive
+
+    def renew(self) -> None:
+        """The next request goes to a fresh worker."""
+        if self._worker:
+            self._worker.close()
+        self._worker, self.calls, self.recent = None, 0, deque(maxlen=_REMEMBERED)
+        self.damaged = self.saw_illegal = False
+
+    def ask(self, request: Request) -> tuple[Response, Past]:
+        (answer,) = self.ask_all([request])
+        return answer
+
+    def ask_all(self, batch: Sequence[Request]) -> Iterator[tuple[Response, Past]]:
+        """As `Worker.ask`. Each response comes with what the worker had done before."""
+        if self._worker is None or not self._worker.alive:
+            self.renew()
+            try:
+                self._worker = self._supervisor.start()
+            except (InputError, OSError) as error:
+                raise Halted(f"a new worker could not be started: {error}") from None
+        for request, response in zip(batch, self._worker.ask(batch), strict=False):
+            past = Past(self.calls, self.damaged)
+            self.calls += 1
+            self.recent.append(request)
+            yield response, past
 
 
 class Job(NamedTuple, Generic[T]):
-    request: object
-    legal: bool
-    assess: Callable[[Response], Assessed[T]]
-    patience: float = math.inf  # seconds, where that is less than the pool's time limit
-
-
-class Done(NamedTuple, Generic[T]):
-    result: T
-    alone: bool  # it came from a worker that had run nothing else
-    overturned: T | None = None  # the surprise that a fresh worker did not repeat
-    unprovoked: bool = False  # that was a failure, on a worker that had seen only legal requests and passed them
-
-
-@dataclass
-class _Slot:
-    worker: Worker | None = None
-    used: bool = False
-    tainted: bool = False  # by an illegal request
-    has_failed: bool = False
+    request: Request
+    legal: bool  # it then never goes to a worker that has seen an illegal request
+    # Runs in the seat's thread. It may use the seat only if the answer was not routine, and may raise Halted.
+    settle: Callable[[Seat, Response, Past], T]
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Pool(Generic[T]):
-    """Submit legal jobs first: every return to them from illegal ones costs a new process.
-
-    A job's future raises DeviceLost once `assess` has, or once a worker could not be started again.
-    """
-
-    def __init__(self, factory: Callable[[], Handler], jobs: int | None, timeout: float) -> None:
+class Pool:
+    def __init__(self, factory: Callable[[], Handler], jobs: int | None, python: str | None = None) -> None:
         """Starts the first worker. Raises InputError if its handler cannot be built."""
-        self._supervisor, self._timeout = Supervisor(factory), timeout
+        self._supervisor = Supervisor(factory, python)
         try:
             first = self._supervisor.start()
         except BaseException:
             self._supervisor.interrupt()
             self._supervisor.close()
             raise
-        self.info = first.info
-        self.size = size = min(jobs or cores(), self.info.get("max_workers") or 1 << 30)
-        # Last in, first out: a slot gets a process only when all that have one are busy.
-        self._slots: queue.LifoQueue[_Slot] = queue.LifoQueue()
-        for slot in (*(_Slot() for _ in range(size - 1)), _Slot(first)):
-            self._slots.put(slot)
-        self._executor = ThreadPoolExecutor(size)
-        self._canary: Job[T] | None = None
-        self._lost: str | None = None
-        self._spent: Counter[object] = Counter()
-        self._lock = threading.Lock()
+        self.info, self.max_workers = self._supervisor.info, self._supervisor.max_workers
+        self.size = min(jobs or cores(), self.max_workers or 1 << 30)
+        self._idle = [*(Seat(self._supervisor) for _ in range(self.size - 1)), Seat(self._supervisor, first)]
+        self._queue: deque[tuple[Job[Any], Future[Any]]] = deque()
+        self._halted: str | None = None
+        self._changed = threading.Condition()
 
-    def __enter__(self) -> Self:
-        return self
+    def submit(self, jobs: Iterable[Job[T]]) -> list[Future[T]]:
+        """Give legal jobs first: each return to them from illegal ones costs a process. A future may raise Halted."""
+        pairs: list[tuple[Job[T], Future[T]]] = [(job, Future()) for job in jobs]
+        with self._changed:
+            self._queue += pairs
+            for _ in range(min(len(pairs), len(self._idle))):  # the seat that was last used goes first
+                threading.Thread(target=self._work, args=(self._idle.pop(),), daemon=True).start()
+        return [future for _, future in pairs]
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def halt(self, why: str) -> None:
+        """Begins no more jobs."""
+        self._halted = why if self._halted is None else self._halted
 
     def close(self) -> None:
-        """Drops the jobs that are not done, and ends every worker."""
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        """Halts the jobs that are not done, and ends every worker."""
+        self.halt("")
         self._supervisor.interrupt()
-        self._executor.shutdown()
+        with self._changed:
+            self._changed.wait_for(lambda: len(self._idle) == self.size)
         self._supervisor.close()
 
-    def submit(self, job: Job[T]) -> Future[Done[T]]:
-        return self._executor.submit(self.run, job)
-
-    def run(self, job: Job[T]) -> Done[T]:
-        """Runs the job in the calling thread, once a worker is free."""
-        slot = self._slots.get()
-        try:
-            if self._lost is not None:
-                raise DeviceLost(self._lost)
-            return self._run(slot, job)
-        except DeviceLost as lost:
-            self._lost = str(lost)
-            raise
-        finally:
-            self._slots.put(slot)
-
-    def _run(self, slot: _Slot, job: Job[T]) -> Done[T]:
-        if job.legal and slot.tainted:
-            self._retire(slot)
-        alone, spotless = not slot.used, job.legal and not slot.has_failed
-        first = self._attempt(slot, job)
-        if job.legal and not first.failed and not first.surprising:
-            self._canary = self._canary or job
-            return Done(first.result, alone)
-        forgiving = not job.legal or self._spent["acquittals"] < ACQUITTALS
-        sick = slot.worker is None or first.died or (forgiving and not self._healthy(slot))
-        if alone or not first.surprising or not (sick or (forgiving and self._spend(job.legal))):
-            return Done(first.result, alone)
-        self._retire(slot)
-        second = self._attempt(slot, job)
-        if slot.worker and (second.failed or not job.legal):
-            self._healthy(slot)
-        if second.surprising:
-            return Done(second.result, True)
-        with self._lock:
-            self._spent[job.legal] -= not sick  # only surprises that stand use up the budget
-            self._spent["acquittals"] += job.legal
-        return Done(second.result, True, first.result, spotless and first.failed)
-
-    def _attempt(self, slot: _Slot, job: Job[T]) -> Assessed[T]:
-        if slot.worker is None:
+    def _work(self, seat: Seat) -> None:
+        size = 1
+        while batch := self._take(seat, size):
+            started = time.monotonic()
             try:
-                slot.worker = self._supervisor.start()
-            except (InputError, OSError) as error:
-                raise DeviceLost(f"a new worker could not be started: {error}") from None
-        slot.used, slot.tainted = True, slot.tainted or not job.legal
-        answer = slot.worker.ask(job.request, min(job.patience, self._timeout))
-        assessed = job.assess(answer)
-        slot.has_failed |= assessed.failed
-        if answer.death:
-            self._retire(slot)
-        return assessed
+                self._run(seat, batch)
+            except (Halted, Stopped) as error:
+                self.halt(str(error))
+            except Exception as error:  # a fault of ours, for whoever waits to see
+                batch.popleft()[1].set_exception(error)
+                self.halt(f"slicecheck itself failed: {error!r}")
+            quick = time.monotonic() - started < _BATCH_SECONDS
+            size = min(2 * size, _LARGEST_BATCH) if quick and not batch else max(1, size // 4)
+            with self._changed:
+                self._queue.extendleft(reversed(batch))
 
-    def _healthy(self, slot: _Slot) -> bool:
-        if self._canary and self._attempt(slot, self._canary).failed:
-            self._retire(slot)
-        return slot.worker is not None
-
-    def _spend(self, legal: bool) -> bool:
-        with self._lock:
-            allowed = self._spent[legal] < CONFIRMATIONS
-            self._spent[legal] += allowed
-            return allowed
+    def _take(self, seat: Seat, most: int) -> deque[tuple[Job[Any], Future[Any]]]:
+        """The next jobs, all legal or all illegal. Without any, the seat becomes idle."""
+        batch: deque[tuple[Job[Any], Future[Any]]] = deque()
+        with self._changed:
+            while self._queue and self._halted is not None:
+                self._queue.popleft()[1].set_exception(Halted(self._halted))
+            while self._queue and len(batch) < most and (not batch or self._queue[0][0].legal == batch[0][0].legal):
+                batch.append(self._queue.popleft())
+            if not batch:
+                self._idle.append(seat)
+                self._changed.notify_all()
+        return batch
 
     @staticmethod
-    def _retire(slot: _Slot) -> None:
-        if slot.worker:
-            slot.worker.close()
-        slot.worker = None
-        slot.used = slot.tainted = slot.has_failed = False
+    def _run(seat: Seat, batch: deque[tuple[Job[Any], Future[Any]]]) -> None:
+        """Leaves in `batch` the jobs that were not settled."""
+        if batch[0][0].legal and seat.saw_illegal:
+            seat.renew()
+        for response, past in seat.ask_all([job.request for job, _ in batch]):
+            job, future = batch[0]
+            future.set_result(job.settle(seat, response, past))
+            seat.saw_illegal |= not job.legal  # only now, since settling may renew the worker and ask it again
+            batch.popleft()

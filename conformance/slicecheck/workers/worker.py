@@ -1,22 +1,25 @@
-"""The worker process: builds one handler, then answers requests until its pipe closes."""
+"""The worker process: builds one handler, then answers batches of requests until its pipe closes."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import sys
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from slicecheck.support.errors import InputError
-from slicecheck.workers import frames
+from slicecheck.workers import frames, log
 
 
 class Handler(Protocol):
     """Built in the worker by a picklable factory, which raises InputError or `Restart` if it cannot be."""
 
-    info: dict[str, Any]  # sent to the runner once; `max_workers` in it limits the pool
+    info: Any  # sent to the runner once
+    max_workers: int | None
+    preload: tuple[str, ...]  # modules that are slow to import, and safe to import before a fork
 
-    def __call__(self, request: Any, /) -> Any: ...
+    def __call__(self, request: Any, /) -> tuple[Any, bool]:
+        """The answer, and whether it is routine. After any other, the worker drops the rest of its batch and waits."""
 
     def close(self) -> None: ...
 
@@ -30,24 +33,38 @@ class Restart(Exception):
 
 def main() -> None:
     # The pipes move out of reach of the code under test: it reads nothing, and prints to the log on stderr.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies, printed = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    log.in_worker = True
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are routine here
     with contextlib.suppress(EOFError, BrokenPipeError):
-        sys.path[:] = frames.receive(requests)
-        try:
-            handler: Handler = frames.receive(requests)()
-        except InputError as error:
-            return frames.send(replies, ("failed", str(error)))
-        except Restart as restart:
-            return frames.send(replies, ("restart", restart.environment))
-        try:
-            frames.send(replies, ("ready", handler.info))
-            while True:
-                frames.send(replies, handler(frames.receive(requests)))
-        finally:
-            handler.close()
+        _serve(requests, replies, printed)
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes], printed: int) -> None:
+    def answer(value: object, routine: bool = False) -> None:
+        os.write(printed, log.END)
+        frames.send(replies, (value, routine))
+
+    sys.path[:] = frames.receive(requests) or sys.path
+    try:
+        (factory,) = frames.receive(requests)
+        handler: Handler = factory()
+    except InputError as error:
+        return answer(("failed", str(error)))
+    except Restart as restart:
+        return answer(("restart", restart.environment))
+    try:
+        answer(("ready", (handler.info, handler.max_workers, handler.preload)))
+        while True:
+            for request in frames.receive(requests):
+                value, routine = handler(request)
+                answer(value, routine)
+                if not routine:
+                    break
+    finally:
+        handler.close()

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import _ctypes
-import contextlib
 import ctypes
 import os
-import stat
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -19,6 +16,7 @@ from slicecheck.adapters.native.guarded import MAX_ALIGNMENT, Arena, Place
 from slicecheck.adapters.native.kernel_call import KernelCall, Layout
 from slicecheck.contract import Outputs
 from slicecheck.support.errors import InputError
+from slicecheck.workers.log import aside
 from sliceoracle.call import Call, operands
 from sliceoracle.dtypes import DTYPES, from_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
@@ -73,8 +71,9 @@ class Library:
         if call.dtype == "string":
             raise Unsupported("slicecheck.h has no string tensors")
         if decoy := kernel_decoy(call):
-            with _noted(f"slicecheck: called first with other run-time indices: {decoy.params.notation()}\n"):
-                self._answer(decoy, _PLAIN)
+            aside(f"called first with other run-time indices: {decoy.params.notation()}")
+            self._answer(decoy, _PLAIN)
+            aside("called with the case's own indices")
         try:
             first = self._agreed_answer(call, _AFTER_DECOY if decoy else _PLAIN)
         except (Misbehaved, Unsupported):
@@ -111,8 +110,8 @@ class Library:
         """The first of several calls, which must all answer alike."""
         first = self._claimed(call, layout)
         for other in _AGAIN:
-            with _called_again(other):
-                compare(call, first, self._claimed(call, other))
+            _called_again(other)
+            compare(call, first, self._claimed(call, other))
         return first
 
     def _claimed(self, call: Call, layout: Layout) -> KernelCall:
@@ -127,11 +126,11 @@ class Library:
     def _look_for_stray_indices(self, call: Call) -> None:
         """An index that was read from outside its operand can cause any other symptom, so this fault comes first."""
         for layout in _FENCED_INDICES:
-            with _called_again(layout):
-                self._answer(call, layout)
+            _called_again(layout)
+            self._answer(call, layout)
         # No fence is near where the kernel asks for alignment or padding. Then its answer gives it away.
-        with _called_again(_ZEROS_AROUND_INDICES):
-            before, zeros, after = (self._answer(call, each) for each in (_PLAIN, _ZEROS_AROUND_INDICES, _PLAIN))
+        _called_again(_ZEROS_AROUND_INDICES)
+        before, zeros, after = (self._answer(call, each) for each in (_PLAIN, _ZEROS_AROUND_INDICES, _PLAIN))
         if before == after != zeros:
             raise Misbehaved("values", "the answer depends on bytes outside an index operand or the input's shape")
 
@@ -164,21 +163,5 @@ def _kernel_info(library: ctypes.CDLL) -> header.KernelInfo:
     return info
 
 
-def _called_again(layout: Layout) -> contextlib.AbstractContextManager[None]:
-    return _noted(f"slicecheck: called again, with {layout.name}\n")
-
-
-@contextlib.contextmanager
-def _noted(note: str) -> Iterator[None]:
-    """Leaves the note in the case's log only if the kernel prints or dies: after a crash it is too late to write."""
-    before = os.fstat(2)
-    if not stat.S_ISREG(before.st_mode):
-        yield
-        return
-    written = os.write(2, note.encode())
-    try:
-        yield
-    finally:
-        if os.fstat(2).st_size == before.st_size + written:
-            os.ftruncate(2, before.st_size)
-            os.lseek(2, 0, os.SEEK_END)
+def _called_again(layout: Layout) -> None:
+    aside(f"called again, with {layout.name}")

@@ -12,6 +12,7 @@ from slicecheck.corpus.casefile import dump_cases
 from slicecheck.corpus.goldens import dump_goldens, golden_path
 from slicecheck.corpus.locate import SUFFIXES
 from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown, write_files
@@ -42,7 +43,7 @@ class Findings:
         case = entry.case
         # float32 and rank 1 are the plain path: what fails there stands for the other dtypes and ranks too.
         traits = (case.features | {case.dtype, f"rank-{len(case.shape)}"}) - {"float32", "rank-1", "quantized"}
-        new = Finding(entry, result.outcome, result.message, traits)
+        new = Finding(entry, result.outcome, evidence(result) if result.after else result.message, traits)
         key = case.op, result.klass, result.outcome, result.reason
         if not any(old.traits <= traits and old.cost <= new.cost for old in self._groups[key]):
             others = (old for old in self._groups[key] if not traits <= old.traits)

@@ -16,6 +16,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
+from slicecheck.results.verdict import lack_of_evidence
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
@@ -37,10 +38,11 @@ class _OutOfTime(Exception):
 @dataclass
 class _Tally:
     findings: Findings = field(default_factory=Findings)
-    outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)  # by class and outcome
+    outcomes: Counter[tuple[CaseClass, Outcome]] = field(default_factory=Counter)  # by class and outcome
     done: Counter[str] = field(default_factory=Counter)  # by part, with the cases that turned out unwanted
     failed: int = 0
     unstable: int = 0
+    stateful: int = 0
     stopped: str = ""  # why, if not for the budget
 
 
@@ -81,10 +83,9 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
         lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
         rerun = shlex.join(runner.adapter.command("run", setup.disputed))
         return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
-    judged_any = any(outcome != Outcome.SKIPPED for _, outcome in tally.outcomes)
-    if tally.outcomes["valid", "skipped"] and not tally.outcomes["valid", "pass"] and not tally.stopped:
-        return "\n".join([*lines, "no valid case passed: the adapter skipped them all"]), 1
-    return "\n".join([*lines, "nothing found"]), 3 if tally.stopped or not judged_any else 0
+    if not tally.stopped and (lack := lack_of_evidence(tally.outcomes)):
+        return "\n".join([*lines, lack]), 1
+    return "\n".join([*lines, "nothing found"]), 3 if tally.stopped or not tally.outcomes else 0
 
 
 def _judged(
@@ -121,6 +122,7 @@ def _count(tally: _Tally, entry: CorpusEntry, result: Result) -> None:
     if result.failed:
         tally.findings.add(entry, result)
         tally.failed += 1
+    tally.stateful += bool(result.after)
     tally.unstable += bool(result.unstable)
     tally.outcomes[result.klass, result.outcome] += 1
 
@@ -136,5 +138,7 @@ def _totals(tally: _Tally, plan: SweepPlan, small: int) -> list[str]:
         if counts := [f"{n:,} {outcome}" for (k, outcome), n in tally.outcomes.most_common() if k == klass]:
             lines.append(f"{klass}: {', '.join(counts)}")
     if tally.unstable:
-        lines.append(f"{tally.unstable:,} failed after other cases but not alone: the kernel may keep state")
-    return lines + [tally.stopped] * bool(tally.stopped)
+        lines.append(f"{tally.unstable:,} failed on a worker that an earlier failure may have damaged, but not alone")
+    if tally.stateful:
+        lines.append(f"{tally.stateful:,} failed only after other calls, so the implementation keeps state or races")
+    return [*lines, tally.stopped] if tally.stopped else lines

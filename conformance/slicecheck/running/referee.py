@@ -1,0 +1,198 @@
+"""Decides what an answer says about a case, given what its worker had done before.
+
+Real kernels corrupt the heap, and a fresh process for every case is too slow. So workers are shared, by these rules:
+
+1. A worker is *damaged* once a call on it may have written where it should not: a wrong answer, a crash, or an
+   illegal call that was not refused. Passes, skips and clean refusals leave it sound.
+2. After a refusal or a failure, the worker repeats a legal call that has passed before. To fail that is a *relapse*.
+3. After a relapse or a surprise, the case is run again on a fresh worker. What it does there is its own doing.
+4. What does not happen again is forgiven if the worker was damaged. On a sound worker it stands, with the calls
+   that came before: the implementation keeps state, or races.
+5. A busy machine may explain two timeouts, if the same calls then go through.
+6. A refusal of an invalid case counts only if its control passes.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from slicecheck.adapters.host import Question
+from slicecheck.corpus.controls import refusal_control
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.controls import held_to, holds, is_refusal
+from slicecheck.results.detail import History
+from slicecheck.results.outcome import DEATHS, Outcome, Standing
+from slicecheck.results.reply import Reply
+from slicecheck.results.result import Result, result_of
+from slicecheck.workers.pool import Halted, Past, Seat
+from slicecheck.workers.process import Request, Response
+from sliceoracle.classes import CaseClass
+
+# Fresh workers cost time. These limits are reached only in a run that has failed already, and past them failures stand.
+CONFIRMATIONS = 16  # surprises of one class that a fresh worker has repeated
+STATEFUL_FAILURES = 100  # by rule 4
+BUSY_TIMEOUTS = 2
+_NAMED = 5  # of the calls that came before
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """One run of a case, and the check that followed it."""
+
+    result: Result
+    past: Past
+    asked: Sequence[Request]  # the worker's latest requests, which end with the case and its check
+    relapse: Result | None = None
+
+
+class Referee:
+    def __init__(
+        self, request: Callable[[CorpusEntry], Request], mark: Callable[[Result], Result], like_interpreter: bool
+    ) -> None:
+        """`mark` applies the baseline."""
+        self._request, self._mark, self._like_interpreter = request, mark, like_interpreter
+        self._canary: CorpusEntry | None = None  # the first valid case that passed
+        self._controls: dict[str, Result] = {}
+        self._counts: Counter[object] = Counter()
+        self._lock = threading.Lock()
+
+    def settle(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> Result:
+        first = self._examine(entry, seat, response, past)
+        if not (past.calls and self._needs_fresh_worker(first)):
+            return self._own_result(first, seat)
+        seat.renew()
+        alone = self._own_result(self._examine(entry, seat, *seat.ask(self._request(entry))), seat)
+        if _surprises(alone):
+            self._count(_budget(alone))
+            return alone
+        return self._weigh(first, alone, seat)
+
+    def _examine(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> _Attempt:
+        """Rules 1, 2 and 6."""
+        result, asked = self._judge(entry, seat, response), seat.recent
+        if result.klass == CaseClass.VALID and holds(result):
+            self._canary = self._canary or entry
+        if result.outcome in (Outcome.SKIPPED, Outcome.COMPILED) or (holds(result) and not is_refusal(result)):
+            return _Attempt(self._mark(result), past, asked)
+        check, relapse = self._canary, None
+        if is_refusal(result):
+            control = refusal_control(entry.case)
+            control_result, relapse = self._control(control, seat)
+            result = held_to(result, control_result)
+            check = control if holds(control_result) else check
+        if check and not relapse and seat.alive and self._counts["stateful"] < STATEFUL_FAILURES:
+            again = self._judge(check, seat, seat.ask(self._request(check))[0])
+            if again.failed:
+                relapse = again
+                seat.renew()
+        return _Attempt(self._mark(result), past, asked, relapse)
+
+    def _control(self, control: CorpusEntry, seat: Seat) -> tuple[Result, Result | None]:
+        """Its result alone, which is worked out once; and its failure, if it failed only on this worker."""
+        if known := self._controls.get(control.case.id):
+            return known, None
+        here = alone = self._judge(control, seat, seat.ask(self._request(control))[0])
+        if here.failed:
+            seat.renew()
+            alone = self._judge(control, seat, seat.ask(self._request(control))[0])
+        if _may_damage(alone):  # that is the control's doing, and must not excuse what the next case does
+            seat.renew()
+        self._controls[control.case.id] = alone
+        return alone, here if here.failed and holds(alone) else None
+
+    def _judge(self, entry: CorpusEntry, seat: Seat, response: Response) -> Result:
+        reply = Reply(response.death, response.message) if response.death else response.value
+        if reply.kind == "lost":
+            raise Halted(reply.message)
+        reply = reply._replace(log=response.log + reply.log, seconds=reply.seconds or response.seconds)
+        result = result_of(entry, reply, like_interpreter=self._like_interpreter)
+        seat.damaged |= _may_damage(result)
+        return result
+
+    def _needs_fresh_worker(self, attempt: _Attempt) -> bool:
+        """Rule 3."""
+        if attempt.relapse or not _surprises(attempt.result):
+            return attempt.relapse is not None
+        if self._counts["stateful"] >= STATEFUL_FAILURES:
+            return False
+        return attempt.result.outcome in DEATHS or self._counts[_budget(attempt.result)] < CONFIRMATIONS
+
+    def _own_result(self, attempt: _Attempt, seat: Seat) -> Result:
+        """What an attempt shows by itself."""
+        if attempt.relapse and not _may_damage(attempt.result):
+            return self._held_against(attempt, _relapsed(attempt.result, attempt.relapse), attempt.result, seat)
+        confirmed = attempt.result.failed and not attempt.past.calls
+        return replace(attempt.result, confirmed=True) if confirmed else attempt.result
+
+    def _weigh(self, first: _Attempt, alone: Result, seat: Seat) -> Result:
+        """Rule 4: the first attempt went wrong, and the one on a fresh worker did not."""
+        if first.result.failed and _surprises(first.result):
+            failure = first.result
+        elif first.relapse and not _may_damage(first.result) and not alone.after:
+            failure = _relapsed(first.result, first.relapse)
+        else:
+            return alone if first.result.outcome == alone.outcome or alone.after else _forgiven(first.result, alone)
+        return _forgiven(failure, alone) if first.past.damaged else self._held_against(first, failure, alone, seat)
+
+    def _held_against(self, attempt: _Attempt, failure: Result, otherwise: Result, seat: Seat) -> Result:
+        """A failure on a sound worker, with the calls that came before it."""
+        if failure.outcome == Outcome.TIMEOUT and self._machine_was_busy(attempt.asked, seat):
+            return _forgiven(failure, otherwise)
+        ids = [r.content.case.id for r in list(attempt.asked)[-_NAMED - 3 :] if isinstance(r.content, Question)]
+        place = max(i for i, id in enumerate(ids) if id == failure.id)
+        relapsed = failure is not attempt.result  # then the case itself is one of the calls that came before
+        history = History(attempt.past.calls + relapsed, tuple(ids[: place + relapsed][-_NAMED:]), otherwise.outcome)
+        result = self._mark(replace(failure, after=history))
+        if result.baseline == Standing.UNLISTED:
+            self._count("stateful")
+        return result
+
+    def _machine_was_busy(self, asked: Sequence[Request], seat: Seat) -> bool:
+        """Rule 5."""
+        if self._count("busy") > BUSY_TIMEOUTS:
+            return False
+        seat.renew()
+        went_through = not any(seat.ask(request)[0].death for request in list(asked))
+        seat.renew()
+        return went_through
+
+    def _count(self, what: object) -> int:
+        with self._lock:
+            self._counts[what] += 1
+            return self._counts[what]
+
+
+def _may_damage(result: Result) -> bool:
+    """Rule 1."""
+    if result.outcome == Outcome.DISPUTED:
+        return result.side == "undefined" or (
+            result.side == "interpreter" and result.expectation.interpreter != "refuses"
+        )
+    return result.outcome in (Outcome.WRONG, Outcome.ACCEPTED, *DEATHS)
+
+
+def _surprises(result: Result) -> bool:
+    """Whether it is a failure that the baseline does not know, or a pass where it lists one."""
+    return result.baseline == Standing.FIXED or (result.failed and result.baseline != Standing.KNOWN)
+
+
+def _budget(result: Result) -> object:
+    return result.klass, result.baseline == Standing.NEW
+
+
+def _relapsed(result: Result, relapse: Result) -> Result:
+    """The relapse, as a failure of the case that it followed. Running that case alone runs its check too."""
+    said = f": {relapse.message}" if relapse.message else ""
+    message = f"after this call, the legal call {relapse.call}, which passes alone, is {relapse.outcome}{said}"
+    return replace(
+        result, outcome=relapse.outcome, reason="state", side="", message=message, log=result.log + relapse.log
+    )
+
+
+def _forgiven(failure: Result, alone: Result) -> Result:
+    return replace(alone, unstable=f"{failure.outcome}: {failure.message}")

@@ -1,0 +1,33 @@
+"""A run's folder never shows an earlier run's files as those of a run that did not finish."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from slicecheck.results.run import FILE, SET_ASIDE
+from slicecheck.support.errors import InputError
+from slicecheck.support.files import shown, write_files
+
+REPORT, MARKDOWN, JUNIT = "report.html", "summary.md", "junit.xml"
+_NAMES = (FILE, REPORT, MARKDOWN, JUNIT)
+
+
+def set_aside(folder: Path) -> None:
+    """Renames what an earlier run left. It is kept until there is something to replace it."""
+    for name in _NAMES:
+        try:
+            if (folder / name).is_file():
+                (folder / name).replace(folder / f"{name}{SET_ASIDE}")
+        except FileNotFoundError:  # another run was quicker
+            continue
+        except OSError as error:
+            raise InputError(f"{shown(folder)}: cannot write there: {error.strerror}") from None
+
+
+def publish(folder: Path, contents: Mapping[str, str]) -> None:
+    write_files({folder / name: content for name, content in contents.items()})
+    for name in contents:
+        with contextlib.suppress(OSError):
+            (folder / f"{name}{SET_ASIDE}").unlink()
