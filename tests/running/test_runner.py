@@ -78,6 +78,7 @@ def test_what_is_printed_stays_with_its_case(cli, small, tmp_path):
     assert done.returncode == 0
     assert "from" not in done.stdout + done.stderr
     found = results(tmp_path / "out")
+    assert "with the decoy" in found.pop("small/columns[runtime]")["log"]
     assert all(r["log"] == f"from Python {r['op']}\nfrom C\n" for r in found.values())
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.driver import drive, is_model_adapter
 from slicecheck.adapters.loading import load
 from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
@@ -23,7 +24,7 @@ from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.workers.log import aside
-from sliceoracle.call import Call, decoy
+from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
@@ -67,12 +68,15 @@ class AdapterHost:
         if isinstance(question, ScriptQuestion):
             return self._adapter.script(question.case.call()) if hasattr(self._adapter, "script") else None, False
         started = time.perf_counter()
-        reply = answer(self._run, question.case)
+        reply = self.answer(question.case)
         seconds = time.perf_counter() - started
         if question.golden and judge(question.golden, reply).outcome == Outcome.PASS:
             return Reply("right", shapes_checked=reply.shapes_checked, seconds=seconds), True
         routine = reply.kind == "unsupported" or (reply.kind == "compiled" and question.golden is not None)
         return reply._replace(seconds=seconds), routine
+
+    def answer(self, case: Case) -> Reply:
+        return answer(self._run, case)
 
     def close(self) -> None:
         if hasattr(self._adapter, "close"):
@@ -93,7 +97,7 @@ def kernel_of(adapter: Any, *, decoy_first: bool = False) -> Any:
 
 
 def _after_decoy(run: Any, call: Call) -> Any:
-    if first := decoy(call):
+    if first := kernel_decoy(call):
         aside(f"called first with the decoy {first.params.notation()}")
         try:
             run(replace(first, input=call.input.copy()))

@@ -30,11 +30,11 @@ def debug(setup: Setup, entry: CorpusEntry) -> Result:
     except Restart as restart:
         _restart(restart.environment)
     try:
-        result = result_of(entry, host(entry.case), like_interpreter=setup.like_interpreter)
+        result = result_of(entry, host.answer(entry.case), like_interpreter=setup.like_interpreter)
         # After the case, so that a breakpoint stops in the case first.
         if controls.is_refusal(result):
             control = refusal_control(entry.case)
-            result = controls.held_to(result, result_of(control, host(control.case)))
+            result = controls.held_to(result, result_of(control, host.answer(control.case)))
     finally:
         host.close()
     return result
