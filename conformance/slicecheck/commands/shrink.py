@@ -7,13 +7,13 @@ from slicecheck.commands import _options
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.search import shrink
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
 from slicecheck.support.text import plain
 from slicecheck.tools.shrink.confirm import reproduce
 from slicecheck.tools.shrink.folder import Folder, case_files
-from slicecheck.tools.shrink.search import shrink
 
 
 @click.command()

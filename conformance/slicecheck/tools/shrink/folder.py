@@ -13,12 +13,12 @@ import msgspec
 from slicecheck.corpus.casefile import dump_cases
 from slicecheck.corpus.goldens import dump_goldens
 from slicecheck.corpus.keys import as_name
+from slicecheck.diagnosis.search import Shrunk
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown, write_files
 from slicecheck.tools.shrink.confirm import told
 from slicecheck.tools.shrink.repro import Files
-from slicecheck.tools.shrink.search import Shrunk
 
 _RECEIPT = ".shrink.json"
 _ALWAYS_WRITTEN = ("case.yaml", "case.golden.json", "case.tflite", "repro.py")
