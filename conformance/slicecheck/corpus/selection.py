@@ -82,6 +82,10 @@ class Selection:
 
         Without `models`, cases that need a whole model are left out. A function is called only if there are any.
         """
+        return self.narrow(self.candidates(), models)
+
+    def candidates(self) -> Corpus:
+        """The slow half of `load`, which needs no adapter."""
         profile = load_profile(self.profile) if self.profile else Profile()
         files = [file for file in find_case_files(self.cases) if self.filter.may_accept_family(file.family)]
         entries, engines = [], set()
@@ -99,7 +103,11 @@ class Selection:
         entries = [e for e in entries if all(rule.accepts(e.case, e.golden.klass) for rule in (self.filter, profile))]
         if latest := self.edition or profile.edition:
             entries = [entry for entry in entries if entry.case.edition <= latest]
-        record, for_kernels = self.record(), [entry for entry in entries if "in-context" not in entry.case.features]
+        return Corpus(entries, self.record(), ", ".join(sorted(engines)))
+
+    def narrow(self, candidates: Corpus, models: bool | Callable[[], bool]) -> Corpus:
+        entries, record = candidates.entries, candidates.selection
+        for_kernels = [entry for entry in entries if "in-context" not in entry.case.features]
         if len(for_kernels) < len(entries) and not (models() if callable(models) else models):
             if not for_kernels:
                 raise InputError("every selected case needs a whole model, and this way in takes single calls")
@@ -114,7 +122,7 @@ class Selection:
             given = shlex.join(self.record().flags())
             hint = "; a pattern must match the whole id, so try *TEXT*" if self.filter.match else ""
             raise InputError(f"the selection matches no case ({given}){hint}")
-        return Corpus(entries, record, ", ".join(sorted(engines)), digest)
+        return Corpus(entries, record, candidates.oracle, digest)
 
 
 def load_one(id: str, cases: tuple[str, ...]) -> CorpusEntry:

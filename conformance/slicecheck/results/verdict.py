@@ -19,6 +19,7 @@ class Verdict:
     word: str  # conforms, partial, compiles, as baselined, does not conform, baseline is stale or incomplete
     reasons: list[str]
     notes: list[str]  # what limits the verdict's worth, without changing it
+    claim: str = ""  # what was tested, in words, and how much was not
 
 
 def objection(result: Result, *, strict_skips: bool) -> str:

@@ -39,6 +39,7 @@ class Setup:
     python: str | None = None  # the workers' interpreter, if not ours
     max_timeouts: int = limits.TIMEOUTS  # 0 for no limit
     fail_fast: bool = False
+    experiments: bool = True  # whether the adapter is called again, to find causes
 
     @property
     def disputed(self) -> str:

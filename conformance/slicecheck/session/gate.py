@@ -27,6 +27,7 @@ class Gate:
     update: bool = False
     allow_skips: bool = False
     out: Path | None = None
+    write_profile: Path | None = None
 
     def folder(self, adapter: str) -> Path:
         return self.out or Path("reports", as_name(Path(adapter).name))

@@ -30,6 +30,7 @@ SETUP = (
     Option("jobs", "N", "Worker processes. The default is one per core."),
     Option("timeout", "S", "Seconds that one case may take. The default is 30."),
     Option("max-timeouts", "N", "Stop after this many new timeouts. The default is 20, and 0 is no limit."),
+    Option("no-experiments", "", "Do not call the adapter again to find the causes of failures."),
     Option("fail-fast", "", "Stop at the first failure that the baseline does not know."),
     Option("python", "PATH", "Run the adapter in this interpreter, which needs only NumPy and the runtime."),
     Option("disputed", "either|interpreter", "With `interpreter`, disputed cases demand its defined answers."),
@@ -38,5 +39,6 @@ GATE = (
     Option("baseline", "FILE", "Known failures and skips. Anything else, and an entry that now passes, fails."),
     Option("update-baseline", "", "Write and prune the baseline, keeping its reasons."),
     Option("allow-skips", "", "Let skips pass under --profile."),
+    Option("write-profile", "FILE", "Write a profile that leaves out only what is not implemented."),
     Option("out", "DIR", "Where to write the results and the report. The default is reports/ADAPTER."),
 )

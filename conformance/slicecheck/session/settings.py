@@ -61,6 +61,7 @@ def setup(
     python: str | Path | None = None,
     max_timeouts: str | int | None = None,
     fail_fast: bool = False,
+    no_experiments: bool = False,
 ) -> Setup:
     """What the command line gives wins over pyproject.toml."""
     project = _project()
@@ -90,7 +91,9 @@ def setup(
     _refuse_empty(python=python)
     interpreter = None if python is None else find_python(str(python))
     most = limits.TIMEOUTS if max_timeouts is None else _read("max-timeouts", max_timeouts, fields.integer(0, 1 << 31))
-    return Setup(adapter, options, count, seconds, side == "interpreter", interpreter, most, fail_fast)
+    return Setup(
+        adapter, options, count, seconds, side == "interpreter", interpreter, most, fail_fast, not no_experiments
+    )
 
 
 def gate(
@@ -98,18 +101,23 @@ def gate(
     update_baseline: bool = False,
     allow_skips: bool = False,
     out: str | Path | None = None,
+    write_profile: str | Path | None = None,
 ) -> Gate:
-    _refuse_empty(baseline=baseline, out=out)
+    _refuse_empty(baseline=baseline, out=out, write_profile=write_profile)
     if update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE")
-    return Gate(Path(baseline) if baseline else None, update_baseline, allow_skips, Path(out) if out else None)
+    return Gate(_path(baseline), update_baseline, allow_skips, _path(out), _path(write_profile))
+
+
+def _path(given: str | Path | None) -> Path | None:
+    return Path(given) if given else None
 
 
 def _refuse_empty(**given: Any) -> None:
     """An unset variable in a CI script must not quietly drop a claim or a gate."""
     for flag, value in given.items():
         if value == "" or "" in _many(value):
-            raise InputError(f"--{flag} is empty; give it a value, or leave it out")
+            raise InputError(f"--{flag.replace('_', '-')} is empty; give it a value, or leave it out")
 
 
 def _many(given: Texts) -> tuple[str, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
+
 from slicecheck.corpus.selection import Selection
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
@@ -12,8 +14,11 @@ from slicecheck.support.signals import ignore_stops
 
 def run_selection(selection: Selection, setup: Setup, baseline: Expectations | None = None) -> Run:
     results: dict[str, Result] = {}
-    with Runner(setup, baseline) as runner:
-        corpus = selection.load(models=runner.takes_models)
+    with ThreadPoolExecutor(1) as reader:  # the files are read while the first worker starts
+        candidates = reader.submit(selection.candidates)
+        runner = Runner(setup, baseline)
+    with runner:
+        corpus = selection.narrow(candidates.result(), runner.takes_models)
         try:
             for result in progress(runner.run(corpus.entries), len(corpus.entries), setup.adapter):
                 results[result.id] = result

@@ -10,6 +10,10 @@ class InputError(Exception):
         return "\n".join(self.args)
 
 
+class UnknownFormat(InputError):
+    """A stored file is from a later release, so it is not ours to replace."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """What to write in place of a word that is none of the choices."""
     import difflib

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from slicecheck.support import limits
-from slicecheck.support.errors import InputError
+from slicecheck.support.errors import InputError, UnknownFormat
 
 
 def shown(path: Path) -> str:
@@ -47,10 +47,14 @@ def read_json(path: Path, what: str, newest: int = 1) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError(f"{shown(path)}: not a {what} file: it holds no JSON object")
     if data.get("format", 1) not in range(1, newest + 1):
-        raise InputError(
+        raise UnknownFormat(
             f"{shown(path)}: {what} format {data['format']!r} is unknown to this release; upgrade slicecheck"
         )
     return data
+
+
+def encoded(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
@@ -59,7 +63,7 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     path = Path()
     try:
         for path, content in contents.items():
-            data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+            data = encoded(content)
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.is_dir():
                 raise InputError(f"{shown(path)}: cannot write it: it is a directory")

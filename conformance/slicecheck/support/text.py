@@ -1,6 +1,7 @@
 """Text from people, and for them."""
 
 import re
+from collections.abc import Iterable
 
 
 def plain(text: str) -> str:
@@ -13,6 +14,12 @@ def plain(text: str) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 valid case" or "1,200 valid cases"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Iterable[object], last: str = "and") -> str:
+    """Such as "a, b and c"."""
+    *others, final = map(str, words)
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def clipped(text: str) -> str:

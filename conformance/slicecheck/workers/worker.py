@@ -8,7 +8,7 @@ import sys
 from typing import IO, Any, Protocol
 
 from slicecheck.support.errors import InputError
-from slicecheck.workers import frames, log
+from slicecheck.workers import backtrace, frames, log
 
 
 class Handler(Protocol):
@@ -37,6 +37,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     log.in_worker = True
+    backtrace.install()
     if sys.platform != "win32":
         import resource
 
