@@ -7,6 +7,7 @@ kernel's answer nor its refusal may count as the delegate's, so without a sign o
 from __future__ import annotations
 
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,8 @@ from slicecheck.support.errors import InputError
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array
 from sliceoracle.errors import Refused, Unsupported
+from sliceoracle.graph import Graph
 from sliceoracle.interpreter import Engine, InterpreterSession
-
-# In a one-operator model, node 0 is the CPU kernel and node 1 is the delegate's replacement for it.
-_CPU_FAILED = "Node number 0 ("
-_DELEGATE_FAILED = ("Node number 1 (", "after delegate application failure")
 
 
 class XNNPack:
@@ -75,12 +73,29 @@ class External:
         return interpreter_script(NO_DELEGATES, f"experimental_delegates=[{delegate}]")
 
 
-def blame(message: str) -> Refused | Unsupported:
+def blame(message: str, graph: Graph) -> Refused | Unsupported:
     """What a failure of the runtime means for its delegate. It is a refusal only if it names the delegate."""
     said = " ".join(message.split())
-    if _CPU_FAILED not in said and any(sign in said for sign in _DELEGATE_FAILED):
+    # The model's own nodes are CPU kernels. A delegate's replacements are numbered after them.
+    failed = [int(number) for number in re.findall(r"Node number (\d+) \(", said)]
+    if all(number >= len(graph.nodes) for number in failed) and (failed or "after delegate application" in said):
         return Refused(said)
     return Unsupported(f"the runtime stopped before the delegate ran{': ' if said else ''}{said}")
+
+
+def _delegated_nodes(interpreter: Any, graph: Graph) -> set[int]:
+    """The interpreter lists only a replacement's inputs and outputs. It replaced the nodes that lie between them."""
+    wrapper, taken = interpreter._interpreter, set()
+    producers = {tensor: i for i, node in enumerate(graph.nodes) for tensor in graph.indices(node.outputs)}
+    for replacement in range(len(graph.nodes), wrapper.NumNodes()):
+        seen, pending = set(wrapper.NodeInputs(replacement)), list(wrapper.NodeOutputs(replacement))
+        while pending:
+            tensor = pending.pop()
+            if tensor not in seen and tensor in producers:
+                seen.add(tensor)
+                taken.add(producers[tensor])
+                pending += graph.indices(graph.nodes[producers[tensor]].inputs)
+    return taken
 
 
 class _Delegated:
@@ -92,17 +107,17 @@ class _Delegated:
         try:
             interpreter = engine.open(bytes(model), resolver, **options)
         except Refused as error:
-            raise blame(str(error)) from None
+            raise blame(str(error), model.graph) from None
         # Before any invoke: the CPU kernel could crash, and the delegate would take the blame.
-        nodes = interpreter._interpreter
-        if all(nodes.NodeName(i) != "DELEGATE" for i in range(nodes.NumNodes())):
+        if model.graph.subject not in _delegated_nodes(interpreter, model.graph):
             raise Unsupported("the delegate left the operator to the CPU")
         self._session = InterpreterSession(interpreter, model.graph)
-        self._own_shapes, self._declared = own_shapes, [tensor.shape for tensor in model.graph.outputs]
+        self._graph, self._own_shapes = model.graph, own_shapes
 
     def invoke(self, inputs: list[Array]) -> Outputs:
         try:
             arrays = self._session.invoke(inputs)
         except Refused as error:
-            raise blame(str(error)) from None
-        return Outputs(arrays, shapes_checked=self._own_shapes or [y.shape for y in arrays] != self._declared)
+            raise blame(str(error), self._graph) from None
+        as_declared = [y.shape for y in arrays] == self._graph.invocations[-1].output_shapes
+        return Outputs(arrays, shapes_checked=self._own_shapes or not as_declared)

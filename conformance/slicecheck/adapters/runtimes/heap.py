@@ -4,31 +4,41 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import os
 import sys
 from collections.abc import Iterator
 
-from sliceoracle.call import Call, legal_windows
+from slicecheck.workers.worker import Restart
 from sliceoracle.errors import POISON
+from sliceoracle.graph import Graph
 
 _M_PERTURB = -6
+_NO_CACHE = "glibc.malloc.tcache_count=0"
 _mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
 
 
+def reach_small_blocks() -> None:
+    """glibc does not poison the blocks that it recycles through its cache, which only a new process can be without."""
+    tunables = os.environ.get("GLIBC_TUNABLES", "")
+    if _mallopt and _NO_CACHE not in tunables.split(":"):
+        raise Restart({"GLIBC_TUNABLES": f"{tunables}:{_NO_CACHE}".lstrip(":")})
+
+
 @contextlib.contextmanager
-def poisoned_heap(call: Call) -> Iterator[None]:
+def poisoned_heap(graph: Graph) -> Iterator[None]:
     """Meanwhile glibc fills new blocks with `POISON`, so that an output cannot inherit a freed copy of the input.
 
-    A runtime that gets a shape wrong may ask for gigabytes, which would all be filled. So memory is limited,
-    and illegal calls, where running out of it would count as a refusal, are left alone.
+    A runtime that gets a shape wrong may ask for gigabytes, which would all be filled. So memory is limited.
     """
-    if not _mallopt or not legal_windows(call.params, call.input.shape):
+    if not _mallopt:
         yield
         return
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if soft == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, ((1 << 30) + 8 * call.input.nbytes, hard))
+        fed = sum(array.nbytes for array in graph.invocations[-1].inputs)
+        resource.setrlimit(resource.RLIMIT_DATA, ((1 << 30) + 16 * fed, hard))
     _mallopt(_M_PERTURB, POISON ^ 0xFF)
     try:
         yield

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import os
 import re
 import tempfile
@@ -14,85 +13,141 @@ from typing import Any
 import numpy as np
 from ai_edge_litert import compiled_model as litert
 
+from slicecheck.adapters.driver import ModelFile, graph_for
 from slicecheck.adapters.runtimes.delegates import blame
+from slicecheck.adapters.runtimes.stderr import overheard
 from slicecheck.contract import Outputs
 from slicecheck.support.errors import InputError
 from slicecheck.workers.worker import Restart
-from sliceoracle.call import Call, decoy
-from sliceoracle.dtypes import DTYPES, Array, Shape, from_bytes, to_bytes
+from sliceoracle.call import Call, lower
+from sliceoracle.dtypes import Array, byte_size, from_bytes, to_bytes
 from sliceoracle.errors import POISON, Refused, Unsupported
+from sliceoracle.graph import Tensor
+from sliceoracle.model import SIGNATURE_KEY
 from sliceoracle.ops.slice import Slice
 
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 # Where Chromium and Chrome keep SwiftShader, a Vulkan driver that needs no GPU.
 _BROWSERS = ("/usr/lib/chromium", "/usr/lib/chromium-browser", "/usr/lib64/chromium-browser", "/opt/google/chrome")
 
+_SCRIPT = """\
+def run():
+    import os
+
+    # Without a GPU, point VK_ICD_FILENAMES at a software driver, such as Chromium's vk_swiftshader_icd.json.
+    for name, file in {drivers}.items():
+        if Path(file).exists():
+            os.environ.setdefault(name, file)
+    from ai_edge_litert import compiled_model as litert
+
+    options = litert.Options(litert.HardwareAccelerator.GPU, gpu_options=litert.GpuOptions(enforce_f32=True))
+    model, key = litert.CompiledModel.from_file(MODEL, options=options), {key!r}
+    sources = {{name: model.create_input_buffer_by_name(key, name) for name in {inputs}}}
+    targets = {{name: model.create_output_buffer_by_name(key, name) for name in {outputs}}}
+    for inputs in feeds:
+        for buffer, value in zip(sources.values(), inputs):
+            buffer.write(value.ravel().view(np.int8))
+        model.run_by_name(key, sources, targets)
+    return [y.read(size, np.int8).view(dtype) for y, (size, dtype) in zip(targets.values(), {sizes})]
+"""
+
 
 class LiteRTGPU:
+    resizes_outputs = False
+
     def __init__(self) -> None:
         # An empty folder in place of the bundled NPU plug-ins, which would be tried on every model.
         self._empty = tempfile.TemporaryDirectory()
         paths = litert.EnvironmentOptions(compiler_plugin_path=self._empty.name, dispatch_library_path=self._empty.name)
         self._environment = litert.Environment.create(options=paths)
-        log = _Log()
+        probe = ModelFile.of(lower(Call(np.zeros(2, np.float32), Slice((1,), (1,)))))
         try:
-            self._compile(Call(np.zeros(2, np.float32), Slice((1,), (1,))))
+            with overheard() as log:
+                self.prepare(probe).close()
         except (Refused, Unsupported):
             raise _no_device() from None
-        device = re.search(r"Selected adapter: ([^,\n]*)(?:.*backend=(\w+))?", log.text())
+        device = re.search(r"Selected adapter: ([^,\n]*)(?:.*backend=(\w+))?", log.getvalue())
         where = " through ".join(filter(None, device.groups())) if device else "a device that it does not name"
         self.version = f"litert {metadata.version('ai-edge-litert')} on {where}"
 
     def close(self) -> None:
         self._empty.cleanup()
 
-    def run(self, call: Call) -> Outputs:
-        with self._compile(call) as model:
-            if first := decoy(call):
-                with contextlib.suppress(Refused):  # only the case's own indices are judged
-                    _invoke(model, first)
-            # The shapes come from the CPU kernel, which the runtime prepares before it delegates.
-            return Outputs(_invoke(model, call), shapes_checked=False)
+    def prepare(self, model: ModelFile) -> _Session:
+        return _Session(model, self._environment)
 
-    def _compile(self, call: Call) -> Any:
-        # By default the accelerator may round float32 to float16.
-        options = litert.Options(litert.HardwareAccelerator.GPU, gpu_options=litert.GpuOptions(enforce_f32=True))
-        self._flatbuffer = call.tflite()  # the model does not copy it
-        log = _Log()
+    def script(self, call: Call) -> str:
+        graph = graph_for(self, call)
+        return _SCRIPT.format(
+            drivers={name: os.environ[name] for name in _DRIVER_VARIABLES if os.environ.get(name)},
+            key=SIGNATURE_KEY,
+            inputs=[tensor.name for tensor in graph.inputs],
+            outputs=[tensor.name for tensor in graph.outputs],
+            sizes=[(_byte_size(tensor), tensor.dtype) for tensor in graph.outputs],
+        )
+
+
+class _Session:
+    def __init__(self, model: ModelFile, environment: object) -> None:
+        self._graph, self._flatbuffer = model.graph, bytes(model)  # the compiled model does not copy it
         try:
-            model = litert.CompiledModel.from_buffer(self._flatbuffer, environment=self._environment, options=options)
-        except RuntimeError as error:  # the reason is only in the log
-            said = log.text()
-            if declined := re.search(r"not supported by GPU delegate:\n(.*)", said):
-                raise Unsupported(f"the accelerator left the operator to the CPU: {declined[1]}") from None
-            problems = re.findall(r"^(?:ERROR:|E0000 .*?\]) (.*)", said, re.MULTILINE)
-            if not problems and "modify graph" in str(error):  # the runtime says this only once per process
-                raise Unsupported("the accelerator takes no model whose outputs are sized at run time") from None
-            raise blame(" ".join(problems) or _last_line(error)) from None
-        if not model.is_fully_accelerated():
-            raise Unsupported("the accelerator left the operator to the CPU")
-        return model
+            self._model = _compile(self._flatbuffer, environment)
+        except RuntimeError as error:
+            # The reason is only in the log. That is read on a second try, so that a crash leaves it with the case.
+            with overheard() as log, contextlib.suppress(RuntimeError):
+                _compile(self._flatbuffer, environment).close()
+            raise self._failure(error, log.getvalue()) from None
+        if not self._model.is_fully_accelerated():
+            self.close()
+            raise Unsupported("the accelerator left an operator to the CPU")
+
+    def close(self) -> None:
+        self._model.close()
+
+    def invoke(self, inputs: list[Array]) -> Outputs:
+        graph, model = self._graph, self._model
+        if [array.shape for array in inputs] != [tensor.shape for tensor in graph.inputs]:
+            raise Unsupported("the accelerator compiles for the shapes that the model declares")
+        # By name, since the signature's order need not be the model's.
+        try:
+            sources = {t.name: model.create_input_buffer_by_name(SIGNATURE_KEY, t.name) for t in graph.inputs}
+            targets = {t.name: model.create_output_buffer_by_name(SIGNATURE_KEY, t.name) for t in graph.outputs}
+            # Everything travels as bytes, because the binding knows only some of the accelerator's types.
+            contents = [*map(to_bytes, inputs), *(bytes([POISON]) * _byte_size(t) for t in graph.outputs)]
+            for buffer, data in zip((*sources.values(), *targets.values()), contents, strict=True):
+                if data:
+                    buffer.write(np.frombuffer(data, np.int8))
+        except RuntimeError as error:
+            raise Unsupported(f"LiteRT's Python binding cannot pass these tensors: {_last_line(error)}") from None
+        arrays = []
+        try:
+            model.run_by_name(SIGNATURE_KEY, sources, targets)
+            for tensor in graph.outputs:
+                size = _byte_size(tensor)
+                data = targets[tensor.name].read(size, np.int8).tobytes() if size else b""
+                arrays.append(from_bytes(data, tensor.dtype, tensor.shape or ()))
+        except RuntimeError as error:
+            raise Refused(_last_line(error)) from None
+        # The shapes come from the CPU kernel, which the runtime prepares before it delegates.
+        return Outputs(arrays, shapes_checked=False)
+
+    def _failure(self, error: RuntimeError, log: str) -> Refused | Unsupported:
+        if declined := re.search(r"not supported by GPU delegate:\n(.*)", log):
+            return Unsupported(f"the accelerator left an operator to the CPU: {declined[1]}")
+        problems = re.findall(r"^(?:ERROR:|E0000 .*?\]) (.*)", log, re.MULTILINE)
+        if not problems and "modify graph" in str(error):  # the runtime says this only once per process
+            return Unsupported("the accelerator takes no model whose outputs are sized at run time")
+        return blame(" ".join(problems) or _last_line(error), self._graph)
 
 
-def _invoke(model: Any, call: Call) -> list[Array]:
-    details = model.get_output_tensor_details(next(iter(model.get_signature_list())))
-    shapes: list[Shape] = [tuple(details[f"output{i}"]["shape"]) for i in range(len(call.output_shapes))]
-    sizes = [(math.prod(shape) * DTYPES[call.dtype].bits + 7) // 8 for shape in shapes]
-    # Everything travels as bytes, because the binding knows only some of the accelerator's types.
-    contents = [*map(to_bytes, call.model_inputs()), *(bytes([POISON]) * size for size in sizes)]
-    try:
-        inputs, outputs = model.create_input_buffers(0), model.create_output_buffers(0)
-        for buffer, data in zip((*inputs, *outputs), contents, strict=True):
-            if data:
-                buffer.write(np.frombuffer(data, np.int8))
-    except RuntimeError as error:
-        raise Unsupported(f"LiteRT's Python binding cannot pass these tensors: {_last_line(error)}") from None
-    try:
-        model.run_by_index(0, inputs, outputs)
-        raw = [buffer.read(n, np.int8).tobytes() if n else b"" for buffer, n in zip(outputs, sizes, strict=True)]
-    except RuntimeError as error:
-        raise Refused(_last_line(error)) from None
-    return [from_bytes(data, call.dtype, shape) for data, shape in zip(raw, shapes, strict=True)]
+def _compile(flatbuffer: bytes, environment: object) -> Any:
+    # By default the accelerator may round float32 to float16.
+    options = litert.Options(litert.HardwareAccelerator.GPU, gpu_options=litert.GpuOptions(enforce_f32=True))
+    return litert.CompiledModel.from_buffer(flatbuffer, environment=environment, options=options)
+
+
+def _byte_size(tensor: Tensor) -> int:
+    return byte_size(tensor.shape or (), tensor.dtype)
 
 
 def _last_line(error: Exception) -> str:
@@ -109,19 +164,3 @@ def _no_device() -> Exception:
         "software, Debian's libvulkan1 and chromium (for its SwiftShader), and leave VK_ICD_FILENAMES unset or "
         "point it at the driver's .json file"
     )
-
-
-class _Log:
-    """What native code prints from now on. A worker's stderr is a file, so it is read in place, not diverted."""
-
-    def __init__(self) -> None:
-        self._start = os.fstat(2).st_size
-
-    def text(self) -> str:
-        with contextlib.suppress(OSError):
-            os.lseek(2, self._start, os.SEEK_SET)
-            try:
-                return os.read(2, 1 << 16).decode(errors="replace").replace("\r", "")
-            finally:
-                os.lseek(2, 0, os.SEEK_END)
-        return ""

@@ -1,52 +1,194 @@
-"""onert, the runtime of Samsung's ONE, through its Python wheel."""
+"""onert, the runtime of Samsung's ONE, through the C API (nnfw.h) of the library in its wheel.
+
+The wheel's Python session lacks uint8, and has onert allocate the outputs, which crashes on run-time indices.
+"""
 
 from __future__ import annotations
 
-import contextlib
-import tempfile
+import ctypes
+import errno
+import math
+import os
+from ctypes import byref, c_int32, c_size_t, c_void_p
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
-from onert import infer
-from onert.native.libnnfw_api_pybind.exception import OnertError
+from slicecheck.adapters.driver import ModelFile, graph_for
+from slicecheck.adapters.native.guarded import Arena, Buffer, Place
+from slicecheck.adapters.runtimes.foreign import on_disk
+from slicecheck.adapters.runtimes.heap import poisoned_heap, reach_small_blocks
+from sliceoracle.call import Call
+from sliceoracle.dtypes import Array, Shape, byte_size, from_bytes, to_bytes
+from sliceoracle.errors import POISON, Misbehaved, Refused, Unsupported
+from sliceoracle.graph import Graph, Tensor
 
-from slicecheck.adapters.runtimes.heap import poisoned_heap
-from sliceoracle.call import Call, decoy
-from sliceoracle.dtypes import Array
-from sliceoracle.errors import Misbehaved, Refused, Unsupported
+_MAX_RANK = 6  # NNFW_MAX_RANK
+_OUTPUT_TOO_SMALL = 5  # NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE
 
-_MAX_RANK = 6  # of the API's tensor description, which the binding overruns
+_SCRIPT = """\
+def run():
+    from ctypes import CDLL, byref, c_int32, c_size_t, c_void_p
+    from importlib.util import find_spec
+
+    onert, session = CDLL(str(Path(find_spec("onert").origin).parent / "native/libonert.so")), c_void_p()
+    info = (c_int32 * 64)()  # nnfw_tensorinfo: type, rank, lengths
+
+    def nnfw(name, *arguments):
+        if status := getattr(onert, "nnfw_" + name)(session, *arguments):
+            raise RuntimeError(f"nnfw_{{name}} returned {{status}}")
+
+    def resize(i, shape):
+        nnfw("input_tensorinfo", i, info)
+        if tuple(info[2 : 2 + info[1]]) != shape:
+            info[2 : 2 + len(shape)] = shape
+            nnfw("set_input_tensorinfo", i, info)
+
+    onert.nnfw_create_session(byref(session))
+    nnfw("load_model_from_file", MODEL.encode())
+    nnfw("set_available_backends", {backends!r})
+    for i, value in enumerate(feeds[0]):
+        resize(i, value.shape)
+    nnfw("prepare")
+    for inputs in feeds:
+        for i, value in enumerate(inputs):
+            resize(i, value.shape)
+            nnfw("set_input", i, info[0], c_void_p(value.ctypes.data), c_size_t(value.nbytes))
+        buffers = [np.full(size, 0xA5, np.uint8) for size in {rooms}]
+        for i, buffer in enumerate(buffers):
+            nnfw("output_tensorinfo", i, info)
+            nnfw("set_output", i, info[0], c_void_p(buffer.ctypes.data), c_size_t(buffer.size))
+        nnfw("run")
+    outputs = []
+    for i, (buffer, dtype) in enumerate(zip(buffers, {dtypes})):
+        nnfw("output_tensorinfo", i, info)
+        shape = info[2 : 2 + info[1]]
+        if min(shape, default=0) < 0:
+            print("output", i, "has the shape", shape)
+            return []
+        outputs.append(np.ndarray(shape, dtype, buffer))
+        if (buffer[outputs[i].nbytes :] != 0xA5).any():
+            print("onert wrote past output", i)
+            return []
+    return outputs
+"""
+
+
+class _TensorInfo(ctypes.Structure):
+    # onert does not stop at its own limit on the rank.
+    _fields_ = (("dtype", c_int32), ("rank", c_int32), ("dims", c_int32 * 64))
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self.dims[: self.rank])
 
 
 class Onert:
     def __init__(self, backends: str = "cpu") -> None:
+        spec = find_spec("onert")
+        if not spec or not spec.origin:
+            raise ModuleNotFoundError("No module named 'onert'")
+        reach_small_blocks()
         self.version = metadata.version("onert")
-        self._backends = backends
-        self._folder = tempfile.TemporaryDirectory()
+        self._library = ctypes.CDLL(str(Path(spec.origin).parent / "native" / "libonert.so"), use_errno=True)
+        self._backends, self._arena = backends.encode(), Arena(0, 0)
+
+    def prepare(self, model: ModelFile) -> _Session:
+        if any(len(tensor.shape or ()) > _MAX_RANK for tensor in (*model.graph.inputs, *model.graph.outputs)):
+            raise Unsupported(f"onert's API cannot describe a tensor above rank {_MAX_RANK}")
+        session = _Session(self._library, self._arena, model.graph)
+        try:
+            with on_disk(model) as path:
+                session.load(path, self._backends)
+        except Exception:
+            session.close()
+            raise
+        return session
+
+    def script(self, call: Call) -> str:
+        graph = graph_for(self, call)
+        dtypes = [tensor.dtype for tensor in graph.outputs]
+        return _SCRIPT.format(backends=self._backends, rooms=_rooms(graph), dtypes=dtypes)
+
+
+class _Session:
+    def __init__(self, library: ctypes.CDLL, arena: Arena, graph: Graph) -> None:
+        self._library, self._arena, self._graph, self._handle = library, arena, graph, c_void_p()
+        if library.nnfw_create_session(byref(self._handle)):
+            raise RuntimeError("nnfw_create_session failed")
 
     def close(self) -> None:
-        self._folder.cleanup()
+        self._library.nnfw_close_session(self._handle)
 
-    def run(self, call: Call) -> list[Array]:
-        if call.dtype in ("uint8", "uint32", "float16"):
-            raise Unsupported(f"onert's Python binding cannot pass {call.dtype} tensors")
-        if max(map(len, (call.input.shape, *call.output_shapes))) > _MAX_RANK:
-            raise Unsupported(f"onert's Python binding cannot describe a tensor above rank {_MAX_RANK}")
-        if any(array.size == 0 for array in call.model_inputs()):
-            raise Unsupported("onert's Python binding cannot pass an empty input")
-        path = Path(self._folder.name, "model.tflite")
-        path.write_bytes(call.tflite())
+    def load(self, path: Path, backends: bytes) -> None:
+        self._call("load_model_from_file", os.fsencode(path))
+        self._call("set_available_backends", backends)
+        for i, tensor in enumerate(self._graph.inputs):
+            if tensor.signature and tensor.shape is not None:
+                self._resize(i, tensor.shape)
+        self._call("prepare")
+
+    def invoke(self, inputs: list[Array]) -> list[Array]:
+        sources, targets = [], []
         try:
-            with poisoned_heap(call):
-                session = infer.session(str(path), self._backends)
-                if first := decoy(call):
-                    with contextlib.suppress(OnertError):  # only the case's own indices are judged
-                        session.infer(first.model_inputs())
-                # The arrays are views of the session's memory.
-                return [array.copy() for array in session.infer(call.model_inputs())]
-        except OnertError as error:
-            if str(error).startswith("Failed to bind outputs"):  # it ran, and NumPy cannot hold the shape that it gave
-                raise Misbehaved("shape", str(error)) from None
-            if str(error).startswith("Failed to bind") or "tensorinfo" in str(error):
-                raise Unsupported(f"onert's Python binding failed: {error}") from None
-            raise Refused(str(error)) from None
+            for i, (tensor, array) in enumerate(zip(self._graph.inputs, inputs, strict=True)):
+                self._resize(i, array.shape)
+                sources.append(self._bind("input", i, tensor, to_bytes(array)))
+            for i, (tensor, room) in enumerate(zip(self._graph.outputs, _rooms(self._graph), strict=True)):
+                targets.append(self._bind("output", i, tensor, bytes([POISON]) * room))
+            self._call("run")
+        finally:
+            self._arena.release()
+        for buffer in sources:
+            if buffer.changed_data() is not None or buffer.changed_guard() is not None:
+                raise Misbehaved("input-changed", f"onert wrote to `{buffer.name}`, or beside it")
+        return [self._output(i, buffer) for i, buffer in enumerate(targets)]
+
+    def _resize(self, i: int, shape: Shape) -> None:
+        info = self._info("input", i)
+        if info.shape != shape:
+            info.dims[: len(shape)] = shape
+            self._call("set_input_tensorinfo", i, byref(info))
+
+    def _bind(self, role: str, i: int, tensor: Tensor, data: bytes) -> Buffer:
+        # A stray read of the input must not look like an output that was never written.
+        guard = POISON if role == "output" else POISON ^ 0xFF
+        buffer = self._arena.place(tensor.name, data, 1, Place.ALIGNED, guard)
+        self._call(f"set_{role}", i, self._info(role, i).dtype, c_void_p(buffer.address), c_size_t(buffer.size))
+        return buffer
+
+    def _output(self, i: int, buffer: Buffer) -> Array:
+        shape, dtype, data = self._info("output", i).shape, self._graph.outputs[i].dtype, buffer.read()
+        size = byte_size(shape, dtype)
+        if min(shape, default=0) < 0 or size > len(data) or math.prod(filter(None, shape)) >> 40:
+            raise Misbehaved("shape", f"output {i} has the shape {list(shape)}")
+        if data[size:].strip(bytes([POISON])) or buffer.changed_guard() is not None:
+            raise Misbehaved("out-of-bounds", f"onert wrote outside output {i}, of shape {list(shape)}")
+        return from_bytes(data[:size], dtype, shape)
+
+    def _info(self, role: str, i: int) -> _TensorInfo:
+        info = _TensorInfo()
+        try:
+            self._call(f"{role}_tensorinfo", i, byref(info))
+        except Refused as error:
+            raise Unsupported(f"onert's API cannot describe this tensor: {error}") from None
+        return info
+
+    def _call(self, name: str, *arguments: object) -> None:
+        with poisoned_heap(self._graph):
+            ctypes.set_errno(0)
+            status = getattr(self._library, f"nnfw_{name}")(self._handle, *arguments)
+        # Neither is a check of the parameters: onert took them, and worked out a size that no slice has.
+        if status == _OUTPUT_TOO_SMALL or (status and ctypes.get_errno() == errno.ENOMEM):
+            raise Misbehaved("shape", f"nnfw_{name} asked for more room than any right output needs")
+        if status:  # the reason is only on stderr, which is kept with the case
+            raise Refused(f"nnfw_{name} returned {status}")
+
+
+def _rooms(graph: Graph) -> list[int]:
+    """Bytes for each output. There are more than it needs, so that a wrong shape can be seen."""
+    spare = max(array.nbytes for invocation in graph.invocations for array in invocation.inputs) // len(graph.outputs)
+    return [
+        max(byte_size(invocation.output_shapes[i], tensor.dtype) for invocation in graph.invocations) + spare + 256
+        for i, tensor in enumerate(graph.outputs)
+    ]

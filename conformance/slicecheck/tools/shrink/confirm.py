@@ -7,13 +7,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from slicecheck.adapters import loading
-from slicecheck.adapters.driver import is_model_adapter
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
@@ -24,7 +20,6 @@ from slicecheck.results.result import Result
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.files import write_files
 from slicecheck.support.text import plain
-from slicecheck.tools.shrink import unmoved
 from slicecheck.tools.shrink.generic import generic_run
 from slicecheck.tools.shrink.repro import Files, repro_files
 from sliceoracle.call import Call, lower
@@ -71,19 +66,7 @@ def told(result: Result) -> str:
 
 def run_source(case: Case, setup: Setup, runner: Runner) -> str:
     """The source of `def run():`. It is the adapter's own, if that has one."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        try:
-            own, options, takes_models = pool.submit(_ask, case, setup).result()
-        except Exception:
-            own, options, takes_models = None, dict(setup.options), False
-    call = case.call()
-    return own or unmoved.part(call, setup) or generic_run(call, setup.adapter, options, takes_models)
-
-
-def _ask(case: Case, setup: Setup) -> tuple[str | None, dict[str, Any], bool]:
-    adapter = loading.load_adapter(setup.adapter, setup.options)
-    own = adapter.script(case.call()) if hasattr(adapter, "script") else None
-    return own, dict(setup.options), is_model_adapter(adapter)
+    return runner.script(case) or generic_run(case.call(), setup.adapter, runner.options, runner.takes_models)
 
 
 def _invocations(call: Call) -> Iterator[tuple[Invocation, ...]]:
@@ -100,7 +83,7 @@ def try_script(files: Files, setup: Setup) -> Seen:
     """Runs `repro.py` in a process of its own, under the adapter's interpreter."""
     with tempfile.TemporaryDirectory() as folder:
         write_files({Path(folder, name): content for name, content in files.items()})
-        command = [sys.executable, str(Path(folder, "repro.py"))]
+        command = [setup.python or sys.executable, str(Path(folder, "repro.py"))]
         try:
             done = subprocess.run(
                 command, stdin=subprocess.DEVNULL, capture_output=True, timeout=setup.timeout + _START_SECONDS
