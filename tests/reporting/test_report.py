@@ -3,12 +3,13 @@
 import random
 import shlex
 import shutil
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 import broken
 from slicecheck.corpus.selection import Selection
+from slicecheck.results.run import AdapterRecord
 from slicecheck.running.runner import Setup
 from slicecheck.session.gate import Gate
 from slicecheck.session.whole_run import run_selection
@@ -124,7 +125,7 @@ def test_names_and_messages_stay_text(show, run):
     text = broken.HOSTILE[: broken.HOSTILE.index("\x1b")].strip()
     failure = next(result for result in run.results if result.outcome == "refused")
     evil = replace(failure, id=text, message=broken.HOSTILE, log=broken.HOSTILE, why=text, notation=text)
-    page = show(replace(run, adapter={"name": text, "version": text, "options": {text: text}}, results=[evil]))
+    page = show(replace(run, adapter=AdapterRecord(text, text, {text: text}), results=[evil]))
     page.locator("#list a").click()
     page.wait_for_selector("dialog[open]")
     assert page.locator("dialog h2").inner_text() == text and text in page.title()
@@ -132,8 +133,8 @@ def test_names_and_messages_stay_text(show, run):
 
 
 def test_implementations_side_by_side(show, run):
-    good = [replace(result, outcome="pass") if result.failed else result for result in run.results]
-    page = show(replace(run, adapter={"name": "good", "version": "", "options": {}}, results=good), run)
+    good = [replace(result, outcome="pass") if result.outcome != "disputed" else result for result in run.results]
+    page = show(replace(run, adapter=AdapterRecord("good"), results=good), run)
     assert page.locator("#compare tr").nth(1).inner_text().split("\t")[:3] == ["good", "conforms", "✓ 3/3 pass"]
     page.locator("[name=outcome]").select_option("differs")
     assert len(listed(page)) == 4

@@ -25,7 +25,8 @@ async function unpack(id) {
 // From worst to best. Each has a sign and a word, so that nothing depends on colour.
 const OUTCOMES = {
   wrong: ["✕", "bad"], crash: ["!", "bad"], timeout: ["…", "bad"], error: ["?", "bad"], refused: ["⊘", "warn"],
-  accepted: ["△", "warn"], not_run: ["·", "none"], skipped: ["–", "none"], disputed: ["≈", "good"], pass: ["✓", "good"],
+  accepted: ["△", "warn"], not_run: ["·", "none"], skipped: ["–", "none"], inconclusive: ["○", "none"],
+  compiled: ["◇", "none"], disputed: ["≈", "good"], pass: ["✓", "good"],
 };
 const FAILURES = Object.keys(OUTCOMES).slice(0, 6);
 const PAGE = 100, FIRST_CAUSES = 15;
@@ -36,7 +37,7 @@ const link = (id, text = id) => h("a", { class: "mono", href: `#${encodeURI(id)}
 const facts = (pairs) => h("dl", null, pairs.filter(([, v]) => v).map(([k, v]) => [h("dt", null, k), h("dd", null, v)]));
 const countBy = (items) => items.reduce((map, item) => map.set(item, (map.get(item) ?? 0) + 1), new Map());
 // A few skips do not hide that the rest works.
-const worstOf = (counts) => [...FAILURES, "not_run", "pass", "disputed", "skipped"].find((outcome) => counts.has(outcome));
+const worstOf = (counts) => [...FAILURES, "not_run", "pass", "disputed", "compiled", "inconclusive", "skipped"].find((outcome) => counts.has(outcome));
 
 let cases, runs, run, details, shown = PAGE;
 const form = $("form"), dialog = $("#case");
