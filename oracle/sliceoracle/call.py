@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from sliceoracle import contexts
+from sliceoracle.contexts.assembly import at_version, undeclared
 from sliceoracle.dtypes import Array, Shape, dtype_name
 from sliceoracle.graph import Graph, Invocation, Node, Quantization, Tensor
 from sliceoracle.model import write_model
@@ -23,6 +25,7 @@ class Call:
     index_mode: str = "constant"
     index_dtype: str = "int32"
     quantization: Quantization | None = None
+    context: tuple[str, ...] = ()  # only adapters that take whole models get a call that has one
 
     @property
     def op(self) -> str:
@@ -33,19 +36,36 @@ class Call:
         """The input's dtype, named as in case files."""
         return dtype_name(self.input.dtype)
 
+    @staticmethod
+    def in_context(situation: contexts.Situation) -> Call:
+        """Raises Misfit."""
+        s = situation
+        return Call(contexts.build(s).operator_input, s.params, s.index_mode, s.index_dtype, s.quantization, s.context)
+
+    @cached_property
+    def model(self) -> contexts.Model:
+        """The model of a call in a context. It makes its own inputs, and `input` is what the operator then reads."""
+        indices = self.index_mode, self.index_dtype
+        shape, q = self.input.shape, self.quantization
+        return contexts.build(contexts.Situation(shape, self.dtype, self.params, *indices, q, self.context))
+
     @cached_property
     def output_shapes(self) -> list[Shape]:
-        """The right shapes or, for illegal parameters, those that they naively ask for, bounded and not empty."""
+        """Of the model: the right ones or, for illegal parameters, what they naively ask for, bounded and not empty."""
+        if self.context:
+            return [y.shape for y in self.model.outputs]
         if windows := legal_windows(self.params, self.input.shape, self.index_dtype):
             return [window.shape for window in windows]
         return [bounded(shape, self.input.shape) for shape in self.params.naive_shapes(self.input.shape)]
 
     def tflite(self) -> bytes:
-        """The one-operator model. It declares `output_shapes`, and leaves the lengths open for run-time indices."""
+        """The whole model. It declares `output_shapes`, and leaves the lengths open for run-time indices."""
         return write_model(lower(self))
 
     def model_inputs(self) -> list[Array]:
-        """What to feed the model, in order: the input, then any run-time index operands."""
+        """What to feed the model, in order: the input, then any run-time index operands. A context may differ."""
+        if self.context:
+            return self.model.judged.invocation().inputs
         if self.index_mode == "constant":
             return [self.input]
         return [self.input, *(array for name, array in operands(self).items() if name != "input")]
@@ -73,9 +93,12 @@ def decoy(call: Call, *, reshape: bool = False) -> Call | None:
     """Other legal run-time indices for the same model, which select other elements.
 
     Invoking with them first exposes a kernel that reads its indices only once. The outputs keep their
-    shapes unless `reshape` is set, which needs a model that leaves them open.
+    shapes unless `reshape` is set, which needs a model that leaves them open. A call in a context has none:
+    see the invocations of its graph.
     """
     shape = call.input.shape
+    if call.context:
+        return None
     if call.index_mode == "constant" or not (own := legal_windows(call.params, shape, call.index_dtype)):
         return None
     for params in call.params.decoys(shape):
@@ -91,8 +114,13 @@ def decoy(call: Call, *, reshape: bool = False) -> Call | None:
 def lower(call: Call, *, reshape: bool = False, declare: bool = True, version: int | None = None) -> Graph:
     """The call as a model, whose inputs are `call.model_inputs()`. Its first invocation is the decoy, if it has one.
 
-    `reshape` is `decoy`'s. Without `declare` the outputs state no shape, so that it is the kernel's own.
+    `reshape` is `decoy`'s, and also lets a context resize the inputs between invocations. Without it, every invocation
+    has the declared shapes. Without `declare` the outputs state no shape, so that it is the kernel's own.
     """
+    if call.context:
+        graph = call.model.graph(reshape=reshape)
+        graph = graph if declare else undeclared(graph)
+        return at_version(graph, version) if version else graph
     params, dtype, runtime = call.params, call.dtype, call.index_mode == "runtime"
     x = Tensor("input", dtype, call.input.shape, call.quantization)
     given = tuple(

@@ -70,8 +70,9 @@ class InterpreterSession:
         outputs = self._run(inputs)
         if not all(map(_can_be_filled, outputs)):
             return outputs
-        for index, y in zip(self._outputs, outputs, strict=True):
-            _write(self._interpreter, index, (~y.ravel().view(np.uint8)).view(y.dtype).reshape(y.shape))
+        for index, tensor, y in zip(self._outputs, self._graph.outputs, outputs, strict=True):
+            if tensor.name in self._graph.varying:  # the others are rightly written only once
+                _write(self._interpreter, index, (~y.ravel().view(np.uint8)).view(y.dtype).reshape(y.shape))
         for number, (first, second) in enumerate(zip(outputs, self._run(inputs), strict=True)):
             if first.shape == second.shape and first.tobytes() == second.tobytes():
                 continue

@@ -8,7 +8,7 @@ from __future__ import annotations
 from sliceoracle import schema
 from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.flatbuffer import Builder
-from sliceoracle.graph import Graph, Node, Quantization, Tensor
+from sliceoracle.graph import Graph, Node, PerChannel, Quantization, Tensor
 from sliceoracle.schema import (
     BufferSlot,
     CodeSlot,
@@ -30,13 +30,17 @@ def write_model(graph: Graph, *, circle: bool = False) -> bytes:
     b = Builder()
     names = {tensor.name: b.string(tensor.name) for tensor in graph.tensors}
     # Some runtimes read a tensor's quantization table without asking whether there is one.
-    tables = {q: _quantization(b, q) for q in dict.fromkeys(tensor.quantization for tensor in graph.tensors)}
+    tables = {q: _quantization(b, q) for q in dict.fromkeys(t.per_channel or t.quantization for t in graph.tensors)}
     empty = b.table({})
     buffers = [empty]  # by convention, no tensor uses the first
     tensors = []
+    places: dict[object, int] = {}
     for tensor in graph.tensors:
-        tensors.append(_tensor(b, tensor, names[tensor.name], tables[tensor.quantization], len(buffers)))
-        buffers.append(empty if tensor.data is None else _buffer(b, to_bytes(tensor.data)))
+        owner = tensor.name if tensor.data is None else id(tensor.data)  # constants that hold one array share a buffer
+        place = places.setdefault(owner, len(buffers))
+        tensors.append(_tensor(b, tensor, names[tensor.name], tables[tensor.per_channel or tensor.quantization], place))
+        if place == len(buffers):
+            buffers.append(empty if tensor.data is None else _buffer(b, to_bytes(tensor.data)))
     kinds = list(dict.fromkeys((node.code, node.version) for node in graph.nodes))
     operators = [_operator(b, graph, node, kinds.index((node.code, node.version))) for node in graph.nodes]
     subgraph = {
@@ -55,9 +59,13 @@ def write_model(graph: Graph, *, circle: bool = False) -> bytes:
     return b.finish(b.table(model, {ModelSlot.VERSION: schema.VERSION}), b"CIR0" if circle else b"TFL3")
 
 
-def _quantization(b: Builder, quantization: Quantization | None) -> int:
+def _quantization(b: Builder, quantization: Quantization | PerChannel | None) -> int:
     if quantization is None:
         return b.table({})
+    if isinstance(quantization, PerChannel):
+        scales, zeros = b.numbers("f", quantization.scales), b.numbers("q", [0] * len(quantization.scales))
+        vectors = {QuantizationSlot.SCALE: scales, QuantizationSlot.ZERO_POINT: zeros}
+        return b.table(vectors, {QuantizationSlot.AXIS: quantization.axis})
     scale, zero_point = b.numbers("f", [quantization.scale]), b.numbers("q", [quantization.zero_point])
     return b.table({QuantizationSlot.SCALE: scale, QuantizationSlot.ZERO_POINT: zero_point})
 

@@ -50,6 +50,7 @@ class QuantizationSlot(IntEnum):
     SCALE = 2
     ZERO_POINT = 3
     DETAILS_TYPE = 4
+    AXIS = 6
 
 
 class OperatorSlot(IntEnum):

@@ -18,6 +18,9 @@ Answer: TypeAlias = list[Array] | Literal["refuses", "undefined"]
 
 
 def ask_rules(call: Call) -> Answer:
+    """In a context, NumPy stands in for the neighbours."""
+    if call.context:
+        return call.model.outputs
     windows = legal_windows(call.params, call.input.shape, call.index_dtype)
     return [window.take(call.input) for window in windows] if windows else "refuses"
 
@@ -37,6 +40,8 @@ def ask_interpreter(engine: Engine, call: Call, rules: Answer) -> Answer:
         return "undefined"
     if same(outputs, rules):
         return rules  # the very same bits, and later comparisons are then free
+    if call.context:
+        return outputs
     # These operators only copy. A value that the input lacks was read from stray memory.
     known = set(element_keys(call.input).tolist())
     return outputs if all(known.issuperset(element_keys(y).tolist()) for y in outputs) else "undefined"

@@ -11,15 +11,25 @@ from typing import Any
 import numpy as np
 
 from sliceoracle.call import Call
+from sliceoracle.contexts import evaluate
 from sliceoracle.dtypes import Array
 from sliceoracle.errors import Refused
 
 
 def run(call: Call) -> list[Array]:
+    if call.context:  # NumPy computes the neighbours, and every slice and split of the model comes here
+        return evaluate(call.model.graph(), call.model_inputs(), cut)
     if call.op == "split" and call.index_dtype != "int32":
         raise Refused("the axis must be int32")
+    return cut(call.input, call.params)
+
+
+run.takes_models = True  # type: ignore[attr-defined]
+
+
+def cut(x: Array, p: Any) -> list[Array]:
     kernels = {"slice": slice_, "strided_slice": strided_slice, "split": split, "split_v": split_v}
-    return kernels[call.op](call.input, call.params)
+    return kernels[p.OP](x, p)
 
 
 def copy_box(x: Array, starts: list[int], steps: list[int], counts: list[int]) -> Array:

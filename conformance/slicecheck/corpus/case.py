@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from slicecheck.corpus import values
 from sliceoracle.call import Call
+from sliceoracle.contexts import CONTEXTS, Situation, where
 from sliceoracle.dtypes import Shape, from_bytes, to_bytes
 from sliceoracle.graph import Quantization
 from sliceoracle.inputs import generate
@@ -44,6 +45,8 @@ FEATURES = tuple(
                 "large",
             ),
             *(f"breaks-{rule}" for op in OPS.values() for rule in op.RULES),
+            "in-context",
+            *CONTEXTS,
         )
     )
 )
@@ -64,6 +67,7 @@ class Case:
     path: Path | None = None
     line: int = 0
     edition: int = 1  # of the corpus, in which it was added
+    context: tuple[str, ...] = ()
 
     @staticmethod
     def from_keys(id: str, keys: Mapping[str, Any]) -> Case:
@@ -76,7 +80,8 @@ class Case:
             given = rest.pop("quantization")
             quantization = Quantization(**given) if isinstance(given, dict) else None
         data = to_bytes(values.decode(rest.pop("values"), dtype)) if "values" in rest else None
-        return Case(id, shape, dtype, OPS[op](**rest), mode, index_dtype, quantization, data)
+        context = rest.pop("context", ())
+        return Case(id, shape, dtype, OPS[op](**rest), mode, index_dtype, quantization, data, context=context)
 
     @property
     def op(self) -> str:
@@ -97,7 +102,13 @@ class Case:
             extras.append(f"{self.index_dtype} indices")
         if (own := self.quantization) != DEFAULT_QUANTIZATION.get(self.dtype):
             extras.append(f"scale={own.scale}, zero_point={own.zero_point}" if own else "no quantization")
-        return f"{self.params.notation()} with {', '.join(extras)}" if extras else self.params.notation()
+        call = f"{self.params.notation()} with {', '.join(extras)}" if extras else self.params.notation()
+        return f"{call}, {where(self.context)}" if self.context else call
+
+    @property
+    def situation(self) -> Situation:
+        indices = self.index_mode, self.index_dtype
+        return Situation(self.shape, self.dtype, self.params, *indices, self.quantization, self.context)
 
     @property
     def size(self) -> int:
@@ -109,13 +120,16 @@ class Case:
         quantization = self.quantization and (float(self.quantization.scale).hex(), self.quantization.zero_point)
         call = (self.op, self.dtype, self.shape, self.param_keys(), self.index_mode, self.index_dtype, quantization)
         given = b"" if self.values is None else b"=" + self.values
-        return hashlib.sha256(repr(call).encode() + given).hexdigest()[:12]
+        context = repr(self.context) if self.context else ""
+        return hashlib.sha256((repr(call) + context).encode() + given).hexdigest()[:12]
 
     def portable(self) -> Case:
         """For a worker: without what it has no use for, and without a path, which other Pythons cannot unpickle."""
         return replace(self, why="", path=None)
 
     def call(self) -> Call:
+        if self.context:
+            return Call.in_context(self.situation)
         if self.values is None:
             data = generate(self.dtype, self.shape, self.fingerprint.encode())
         else:
@@ -138,7 +152,9 @@ class Case:
             "explicit-values": self.values is not None,
             "empty-input": self.size == 0,
             "large": self.size > LARGE,
+            "in-context": bool(self.context),
         }
+        found.update(name for name in self.context if name in CONTEXTS)
         return frozenset(found.union(name for name, present in traits.items() if present))
 
     def param_keys(self) -> CaseKeys:
@@ -157,6 +173,8 @@ class Case:
             entry["index_dtype"] = self.index_dtype
         if self.quantization != DEFAULT_QUANTIZATION.get(self.dtype):
             entry["quantization"] = dict(vars(self.quantization)) if self.quantization else "none"
+        if self.context:
+            entry["context"] = list(self.context)
         if with_values and self.values is not None:
             entry["values"] = values.encode(from_bytes(self.values, self.dtype, self.shape))
         return entry

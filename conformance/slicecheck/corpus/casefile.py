@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import MISSING, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -14,27 +14,44 @@ from slicecheck.corpus import values
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.keys import CALL_KEYS, CASE_KEYS, FILE_KEYS
 from slicecheck.corpus.parameters import OPERATOR_KEYS, OWN_KEYS
-from slicecheck.corpus.variants import Given, Keys, embed, expand, read_axes, read_keys
+from slicecheck.corpus.variants import Given, Keys, embed, expand, joined, read_axes, read_keys
 from slicecheck.corpus.yamltree import Node, Problem, Problems, parse_documents, read_documents
 from slicecheck.support import limits
+from sliceoracle import contexts
 from sliceoracle.dtypes import DTYPES, Shape, to_bytes
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import Params, field_types
 
 
+class Content(NamedTuple):
+    cases: list[Case]
+    untested: int  # operators of the model that the file came from, which have no case
+
+
 def read_cases(path: Path, family: str, wanted: Callable[[str], object] = bool) -> list[Case]:
+    return read_content(path, family, wanted).cases
+
+
+def read_content(path: Path, family: str, wanted: Callable[[str], object] = bool) -> Content:
     """The file's cases whose id is `wanted`. Ids start with `family`. Raises InputError with every problem."""
     problems = Problems(path)
-    cases = _cases(read_documents(problems), family, wanted, problems)
+    documents = read_documents(problems)
+    cases = _cases(documents, family, wanted, problems)
     problems.check()
-    return cases
+    counts = (d.value["untested"] for d in documents if isinstance(d.value, dict) and "untested" in d.value)
+    return Content(cases, sum(map(FILE_KEYS["untested"].read, counts)))
 
 
 def problem_with(case: Case) -> str | None:
-    """The first reason why the case, once written, would not read back."""
+    """The first reason why the case, once written, would not read back, or its context would not fit."""
     problems = Problems(Path())
     _cases(parse_documents(dump_cases([case]), problems), "", bool, problems)
+    if case.context and not problems.found:
+        try:
+            contexts.build(case.situation)
+        except contexts.Misfit as misfit:
+            return str(misfit)
     return next((message for _, message in problems.found), None)
 
 
@@ -59,13 +76,14 @@ def _cases(documents: list[Node], family: str, wanted: Callable[[str], object], 
     return cases
 
 
-def dump_cases(cases: Iterable[Case], why: str = "") -> str:
+def dump_cases(cases: Iterable[Case], why: str = "", untested: int = 0) -> str:
     """A case file that reads back as these calls, one entry each. Names must be valid and unique."""
     entries = []
     for case in cases:
         extra = {"expect": str(case.expect)} if case.expect != "valid" else {}
         entries.append({"name": case.name, **({"why": case.why} if case.why else {}), **case.keys(), **extra})
-    document = {"format": 1, **({"why": why} if why else {}), "cases": entries}
+    heading = {key: value for key, value in {"why": why, "untested": untested}.items() if value}
+    document = {"format": 1, **heading, "cases": entries}
     return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
 
 
@@ -93,7 +111,7 @@ def _entries(document: Node, problems: Problems) -> Iterator[tuple[str, Keys, Ke
         # A case's matrix replaces the file's. What the case sets itself is taken out of an inherited one.
         axes = [read_axes(own.get(key), problems) for key in ("matrix", "spread")]
         for key in CALL_KEYS:
-            if (key in own) + sum(key in axis for axis in axes) > 1:
+            if key != "context" and (key in own) + sum(key in axis for axis in axes) > 1:
                 problems.add(line, f"`{key}` is set twice, in the case, its `matrix` or its `spread`; keep one")
         taken = {*own, *axes[0], *axes[1]}
         for i, key in enumerate(("matrix", "spread")):
@@ -101,7 +119,7 @@ def _entries(document: Node, problems: Problems) -> Iterator[tuple[str, Keys, Ke
                 axes[i] = {k: v for k, v in read_axes(defaults.get(key), problems).items() if k not in taken}
         try:
             for variant, keys in expand(name, axes[0], axes[1], line):
-                yield variant, defaults, own | keys, line
+                yield variant, defaults, joined(own, keys), line
         except Problem as problem:
             problems.add(problem.line, str(problem))
 
@@ -131,8 +149,21 @@ def _build(id: str, defaults: Keys, own: Keys, path: Path, line: int, problems: 
         return None
     _check_widths(params, index_dtype or "int64", keys, line)
     mode, expect, why = get("index_mode", "constant"), get("expect", "valid"), (get("why") or "").strip()
-    edition = get("edition", 1)
-    return Case(id, shape, dtype, params, mode, index_dtype, quantization, data, expect, why, path, line, edition)
+    origin, context = (path, line, get("edition", 1)), get("context") or ()
+    case = Case(id, shape, dtype, params, mode, index_dtype, quantization, data, expect, why, *origin, context)
+    if context and mode and index_dtype:
+        _check_context(case, keys["context"].line)
+    return case
+
+
+def _check_context(case: Case, line: int) -> None:
+    """Only what is quick to see. Regeneration builds the model, and finds the rest."""
+    if case.values is not None:
+        raise Problem(line, "a context makes its own inputs, so that its neighbours are exact; leave `values` out")
+    try:
+        contexts.check(case.situation)
+    except contexts.Misfit as misfit:
+        raise Problem(line, f"{case.name}: {misfit}") from None
 
 
 def _params(op: str, defaults: Keys, own: Keys, line: int, problems: Problems) -> Params | None:

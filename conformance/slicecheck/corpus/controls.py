@@ -10,6 +10,7 @@ from slicecheck.corpus.goldens import Golden
 from slicecheck.corpus.selection import CorpusEntry
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import WITHOUT_OPERATOR
 from sliceoracle.ops import OPS
 from sliceoracle.witness import ask_rules
 
@@ -23,6 +24,13 @@ def refusal_control(case: Case) -> CorpusEntry:
     return _plain(case.op, case.dtype, len(case.shape), case.index_mode, case.index_dtype, quantized)
 
 
+def context_controls(case: Case) -> tuple[CorpusEntry, CorpusEntry | None]:
+    """The operator alone, and its neighbours without it, if it has any. Cases that share one get the same id."""
+    bare = Case("", case.shape, case.dtype, case.params, case.index_mode, case.index_dtype, case.quantization)
+    neighbours = replace(bare, context=(*case.context, WITHOUT_OPERATOR))
+    return _control(bare), _control(neighbours) if neighbours.call().model.graph().nodes else None
+
+
 @functools.cache
 def _plain(op: str, dtype: str, rank: int, index_mode: str, index_dtype: str, quantized: bool) -> CorpusEntry:
     shape, params = OPS[op].plain(rank)
@@ -33,7 +41,7 @@ def _plain(op: str, dtype: str, rank: int, index_mode: str, index_dtype: str, qu
 
 
 def _control(case: Case) -> CorpusEntry:
-    """A control is a plain call, on which the witnesses agree, so the rules alone give its golden."""
+    """The witnesses agree on a control, so the rules alone give its golden."""
     case = replace(case, id=f"control/{case.op}-{case.dtype}-r{len(case.shape)}-{case.fingerprint}")
     outputs = ask_rules(case.call())
     return CorpusEntry(case, Golden.of(case, CaseClass.VALID, outputs, outputs))

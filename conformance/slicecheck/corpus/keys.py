@@ -16,11 +16,13 @@ from slicecheck.corpus.yamltree import Node, Problem
 from slicecheck.support import limits
 from slicecheck.support.text import clipped
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import CONTEXTS
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 
 _EMBED = r"r(\d\d?)a(\d\d?)"
+_MOST_CONTEXTS = 8
 
 
 def as_name(text: str) -> str:
@@ -66,6 +68,7 @@ def _embed(node: Node) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+_CONTEXT = Field(f.choice(CONTEXTS).read, {"$ref": "#/$defs/context"})
 _QUANTIZATION = f.mapping_schema(
     {"scale": Field(_quantization, {"type": ["number", "string"]}), "zero_point": INT64}, ("scale", "zero_point")
 )
@@ -88,6 +91,9 @@ CALL_KEYS: dict[str, Field] = {
     "around": f.choice(("whole", "cropped", "unit", "thin")).doc(
         "The axes that `embed` adds: kept whole, cropped, of length 1 (unit), or 1 but for a last of 3 (thin)."
     ),
+    "context": f.list_of(_CONTEXT, _MOST_CONTEXTS, or_one=True).doc(
+        "The neighbours of the operator, or the form of its model: the name of a context, or a list that combine."
+    ),
     "expect": f.choice((*CaseClass, "any")).doc("The class. Regeneration fails where the witnesses say otherwise."),
     "edition": f.EDITION.doc("The edition of the corpus that added the case. The default is 1."),
     "why": f.TEXT.doc("The behaviour that is tested, in a sentence."),
@@ -108,6 +114,7 @@ FILE_KEYS = {
     "cases": Field(f.list_of(f.ANYTHING).read, {"type": "array", "items": {"$ref": "#/$defs/case"}}),
     **_SHARED_KEYS,
     "format": f.FORMAT,
+    "untested": f.integer(0, 1 << 31).doc("How many operators of the model that the file came from have no case."),
     "anchors": f.ANYTHING.doc("A place to define YAML anchors. It has no meaning of its own."),
 }
 
@@ -117,5 +124,10 @@ def json_schema() -> dict[str, Any]:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "slicecheck case file",
         **f.mapping_schema(FILE_KEYS, ["cases"]),
-        "$defs": {"case": f.mapping_schema(CASE_KEYS, ["name"]), "keys": f.mapping_schema(CALL_KEYS), "axes": _AXES},
+        "$defs": {
+            "case": f.mapping_schema(CASE_KEYS, ["name"]),
+            "keys": f.mapping_schema(CALL_KEYS),
+            "axes": _AXES,
+            "context": {"enum": list(CONTEXTS)},
+        },
     }

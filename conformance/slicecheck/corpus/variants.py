@@ -82,6 +82,8 @@ def _label(key: str, value: Any) -> str:
         value = value.first
     if key == "embed":
         return f"r{value[0]}a{value[1]}"
+    if key == "context":
+        return "+".join(value)
     if isinstance(value, Params):
         return re.sub(", ", "_", value.notation()[2:-1]).replace("()", "none")
     if isinstance(value, Quantization):
@@ -106,7 +108,16 @@ def expand(name: str, matrix: Axes, spread: Axes, line: int) -> Iterator[Choice]
     for row in itertools.islice(itertools.cycle(itertools.product(*matrix.values())), count):
         chosen = [*row, *map(next, hands)]
         label = "-".join(label for label, _ in chosen if label)
-        yield f"{name}[{label}]" if label else name, {key: v for _, keys in chosen for key, v in keys.items()}
+        yield f"{name}[{label}]" if label else name, joined(*(keys for _, keys in chosen))
+
+
+def joined(*parts: Keys) -> Keys:
+    """A later key replaces an earlier one, but contexts combine."""
+    keys = {key: given for part in parts for key, given in part.items()}
+    contexts = [part["context"] for part in parts if "context" in part]
+    if len(contexts) > 1 and all(given.value is not None for given in contexts):
+        keys["context"] = Given(tuple(name for given in contexts for name in given.value), contexts[-1].line)
+    return keys
 
 
 def _deal(options: list[Choice], seed: str, unsaid: str | None) -> Iterator[Choice]:

@@ -32,7 +32,8 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     sources = wrong = read = None
     try:
         window = case.params.resolve(case.shape, case.index_dtype)[number]
-        if want is not None and to_bytes(window.take(x)) == to_bytes(want):  # not so on the interpreter's side
+        # Not so on the interpreter's side of a dispute, nor where a neighbour has changed the piece.
+        if want is not None and to_bytes(window.take(x)) == to_bytes(want):
             sources = window.sources(case.shape).ravel()
     except Invalid as invalid:
         text = f"the call is illegal: {invalid}"
@@ -46,7 +47,8 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
             text = f"output {number} has the right values in shape {list(got.shape)}, not {list(want.shape)}"
             symptom = "reshaped"
         elif reason == "values" and wrong is not None and wrong.size:
-            symptom, text, read = _wrong_values(x, want, got, wrong, sources, number)
+            computed = bool(case.context) and sources is None
+            symptom, text, read = _wrong_values(None if computed else x, want, got, wrong, sources, number)
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     return Detail(
@@ -78,19 +80,24 @@ def _differ(expected: Array, actual: RawTensor) -> bool:
 
 
 def _wrong_values(
-    x: Array, want: Array, got: Array, wrong: Array, sources: Array | None, number: int
+    x: Array | None, want: Array, got: Array, wrong: Array, sources: Array | None, number: int
 ) -> tuple[str, str, int | None]:
-    """The symptom, the sentence, and the input position that the first wrong element came from."""
+    """The symptom, the sentence, and the input position that the first wrong element came from.
+
+    `x` is None if neighbours computed the output, whose values then do not tell where they were read.
+    """
     first, sample = int(wrong[0]), wrong[:_SAMPLE]
     count = f"{wrong.size} of {want.size} elements"
     is_, should = (as_text(array.ravel()[first : first + 1])[0] for array in (got, want))
     element = f"output {number} at {_position(first, want.shape)} is {is_}, not {should}"
-    source = "" if sources is None else _position(int(sources[first]), x.shape)
+    source = "" if x is None or sources is None else _position(int(sources[first]), x.shape)
     if _untouched(got, sample, wrong.size):
         where = "" if wrong.size == want.size else f", starting at {_position(first, want.shape)}"
         if any(got.ravel()[sample].tobytes()):
             return "unwritten", f"output {number} was never written ({count}{where})", None
         return "unwritten", f"output {number} holds zeros, as if never written ({count}{where})", None
+    if x is None:
+        return "values", f"{element} ({count} differ)", None
     keys, values = element_keys(x), element_keys(got)[sample]
     present = [np.flatnonzero(keys == value) for value in values[:8]]
     copied = all(places.size for places in present)

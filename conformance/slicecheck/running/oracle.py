@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -14,6 +15,7 @@ from slicecheck.workers.process import Request, Response
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import Misfit
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops import Slice
 from sliceoracle.ops.base import Hazard
@@ -100,14 +102,18 @@ class _Witnesses:
         return testimony, _is_routine(case, testimony)
 
     def _testimony(self, case: Case) -> Testimony:
-        call = case.call()
+        try:
+            call = case.call()
+        except Misfit as misfit:
+            return Testimony(Golden.of(case, CaseClass.DISPUTED, "undefined", "undefined"), str(misfit))
         rules, objection = witness.ask_rules(call), ""
         try:
             interpreter = witness.ask_interpreter(self._engine, call, rules)
         except Exception as error:  # a limit of the binding, or a fault of ours: it says nothing of the interpreter
             interpreter, objection = "undefined", f"the interpreter could not be asked: {error}"
         held = self._engine.name == "tensorflow" and not witness.tensorflow_exception(call)
-        if held and not witness.same(rules, witness.ask_tensorflow(call)):
+        alone = replace(call, context=())
+        if held and not witness.same(witness.ask_rules(alone), witness.ask_tensorflow(alone)):
             objection = "tf.raw_ops disagrees with the rules"
         return Testimony(Golden.of(case, witness.classify(rules, interpreter), rules, interpreter), objection)
 

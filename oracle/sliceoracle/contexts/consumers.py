@@ -1,0 +1,321 @@
+"""Contexts that read the operator's pieces. Where a case names several, each reads the results of the one before."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sliceoracle.contexts import layers
+from sliceoracle.contexts.builder import Builder, Pieces, Role, shape_of
+from sliceoracle.contexts.operators import Padding, float_option
+from sliceoracle.contexts.producers import channels_last, other_axis
+from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SOME_AXES, Stage, context, need
+from sliceoracle.graph import Builtin, Quantization, Tensor
+from sliceoracle.ops.split import Split, with_length
+from sliceoracle.ops.split_v import SplitV
+
+Consumer = Callable[[Builder, Tensor], Tensor | Pieces]
+_IMAGES: dict[str, Any] = {"dtypes": FEATURE_MAPS, "ranks": NHWC}
+
+
+def consumer(name: str, what: str, **limits: Any) -> Callable[[Consumer], Consumer]:
+    """Registers a neighbour that each piece gets for itself."""
+
+    def register(read: Consumer) -> Consumer:
+        def read_each(b: Builder, pieces: Pieces) -> Pieces:
+            results = [read(b, piece) for piece in pieces]
+            return [y for result in results for y in (result if isinstance(result, list) else [result])]
+
+        context(f"before-{name}", Stage.CONSUMER, f"before {what}", **limits)(read_each)
+        return read
+
+    return register
+
+
+# Elementwise
+
+
+def _binary(code: Builtin, role: Role) -> None:
+    @context(f"before-{code.name.lower()}", Stage.CONSUMER, f"before {code.name}", pairs=True)
+    def read(b: Builder, pieces: Pieces) -> Pieces:
+        return [layers.binary(b, code, x, y) for x, y in b.pairs(pieces, role)]
+
+
+_binary(Builtin.ADD, Role.ADDEND)
+_binary(Builtin.SUB, Role.ADDEND)
+_binary(Builtin.MUL, Role.FACTOR)
+_binary(Builtin.MAXIMUM, Role.PART)
+_binary(Builtin.MINIMUM, Role.PART)
+
+
+@consumer("relu", "RELU", dtypes=FEATURE_MAPS)
+def _relu(b: Builder, x: Tensor) -> Tensor:
+    return layers.unary(b, Builtin.RELU, x)
+
+
+@consumer("relu6", "RELU6", dtypes=FEATURE_MAPS, largest=15)
+def _relu6(b: Builder, x: Tensor) -> Tensor:
+    return layers.unary(b, Builtin.RELU6, x)
+
+
+@consumer("leaky-relu", "LEAKY_RELU", dtypes=FEATURE_MAPS, grain=2)
+def _leaky_relu(b: Builder, x: Tensor) -> Tensor:
+    return layers.unary(b, Builtin.LEAKY_RELU, x, float_option(0.5))
+
+
+@consumer("abs", "ABS", dtypes=FEATURE_MAPS)
+def _abs(b: Builder, x: Tensor) -> Tensor:
+    return layers.unary(b, Builtin.ABS, x)
+
+
+@consumer("neg", "NEG", dtypes=("float32", "int32"))
+def _neg(b: Builder, x: Tensor) -> Tensor:
+    return layers.negated(b, x)
+
+
+@consumer("quantize", "QUANTIZE", dtypes=FEATURE_MAPS)
+def _quantize(b: Builder, x: Tensor) -> Tensor:
+    """int8 gets another scale. float32 goes to int8 and back, since outputs have the case's type."""
+    finer = Tensor("", "int8", None, Quantization((layers.scale_of(x) or 1) / 2, -9))
+    y = b.node(Builtin.QUANTIZE, [x], like=finer)
+    return y if x.quantization else b.node(Builtin.DEQUANTIZE, [y], like=x)
+
+
+@consumer("dequantize", "DEQUANTIZE", dtypes=("int8",))
+def _dequantize(b: Builder, x: Tensor) -> Tensor:
+    return layers.unary(b, Builtin.QUANTIZE, b.node(Builtin.DEQUANTIZE, [x], like=Tensor("", "float32", None)))
+
+
+# Layers with weights or a window
+
+
+def _channels(x: Tensor) -> int:
+    """Not the input's number, so that the two cannot be mixed up unseen."""
+    return shape_of(x)[-1] + 1
+
+
+@consumer("conv-1x1", "a 1x1 CONV_2D", **_IMAGES)
+def _pointwise(b: Builder, x: Tensor) -> Tensor:
+    return layers.conv(b, x, _channels(x), (1, 1))
+
+
+@consumer("conv-same", "a padded CONV_2D", **_IMAGES)
+def _conv_same(b: Builder, x: Tensor) -> Tensor:
+    return layers.conv(b, x, _channels(x))
+
+
+@consumer("conv-valid", "an unpadded CONV_2D", **_IMAGES)
+def _conv_valid(b: Builder, x: Tensor) -> Tensor:
+    _, height, width, _ = shape_of(x)
+    return layers.conv(b, x, _channels(x), (min(3, height), min(3, width)), Padding.VALID)
+
+
+@consumer("conv-strided", "a strided CONV_2D", **_IMAGES)
+def _conv_strided(b: Builder, x: Tensor) -> Tensor:
+    return layers.conv(b, x, _channels(x), stride=2)
+
+
+@consumer("conv-dilated", "a dilated CONV_2D", **_IMAGES)
+def _conv_dilated(b: Builder, x: Tensor) -> Tensor:
+    return layers.conv(b, x, _channels(x), dilation=2)
+
+
+@consumer("depthwise", "DEPTHWISE_CONV_2D", **_IMAGES)
+def _depthwise(b: Builder, x: Tensor) -> Tensor:
+    return layers.depthwise(b, x)
+
+
+@consumer("transpose-conv", "TRANSPOSE_CONV", **_IMAGES)
+def _transpose_conv(b: Builder, x: Tensor) -> Tensor:
+    n, h, w, _ = shape_of(x)
+    return layers.transpose_conv(b, x, (n, 2 * h + 1, 2 * w + 1, _channels(x)))
+
+
+@consumer("max-pool", "a padded MAX_POOL_2D", **_IMAGES)
+def _max_pool(b: Builder, x: Tensor) -> Tensor:
+    return layers.pool(b, Builtin.MAX_POOL_2D, x, 3, Padding.SAME, 1)
+
+
+@consumer("max-pool-strided", "a strided MAX_POOL_2D", **_IMAGES)
+def _max_pool_strided(b: Builder, x: Tensor) -> Tensor:
+    return layers.pool(b, Builtin.MAX_POOL_2D, x, 2, Padding.VALID, 2)
+
+
+@consumer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **_IMAGES)
+def _average_pool(b: Builder, x: Tensor) -> Tensor:
+    return layers.pool(b, Builtin.AVERAGE_POOL_2D, x, 2, Padding.SAME, 1)
+
+
+@consumer("resize", "RESIZE_NEAREST_NEIGHBOR", **_IMAGES)
+def _resize(b: Builder, x: Tensor) -> Tensor:
+    return layers.resize(b, x, tuple(2 * length for length in shape_of(x)[1:3]))
+
+
+@consumer("fully-connected", "FULLY_CONNECTED", dtypes=FEATURE_MAPS, ranks=MATRIX)
+def _fully_connected(b: Builder, x: Tensor) -> Tensor:
+    return layers.fully_connected(b, x, _channels(x))
+
+
+@consumer("fully-connected-flat", "FULLY_CONNECTED that flattens", dtypes=FEATURE_MAPS, ranks=MATRIX)
+def _fully_connected_flat(b: Builder, x: Tensor) -> Tensor:
+    return layers.fully_connected(b, x, _channels(x), keep_axes=False)
+
+
+@consumer("matmul", "BATCH_MATMUL", dtypes=FEATURE_MAPS, ranks=MATRIX)
+def _matmul(b: Builder, x: Tensor) -> Tensor:
+    *batch, _, depth = shape_of(x)
+    weights = np.broadcast_to(layers.mixing(b, depth + 1, 1, depth)[:, 0], (*batch, depth + 1, depth))
+    layers.check_sums(b, x, 3)
+    y = b.given(weights.astype(x.dtype, order="C"), x.quantization and Quantization(1.0, 0), constant=False)
+    inputs = [y, x] if b.has("swapped") else [x, y]
+    return b.node(Builtin.BATCH_MATMUL, inputs, (False, True), b.result(layers.scale_of(x)))
+
+
+@consumer("sum", "SUM", ranks=SOME_AXES)
+def _sum(b: Builder, x: Tensor) -> Tensor:
+    axis = b.axis(shape_of(x))
+    layers.check_sums(b, x, shape_of(x)[axis])
+    return b.node(Builtin.SUM, [x, b.ints([axis])], (True,), b.result(layers.scale_of(x)))
+
+
+@consumer("reduce-max", "REDUCE_MAX", ranks=SOME_AXES)
+def _reduce_max(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.REDUCE_MAX, [x, b.ints([b.axis(shape_of(x))])], (False,))
+
+
+@consumer("mean", "MEAN over height and width", **_IMAGES)
+def _mean(b: Builder, x: Tensor) -> Tensor:
+    count = math.prod(shape_of(x)[1:3])
+    need(count.bit_count() == 1, "a height and a width that are powers of two")
+    layers.check_sums(b, x, count)
+    return b.node(Builtin.MEAN, [x, b.ints([1, 2])], (True,), b.result((layers.scale_of(x) or 1) / count))
+
+
+# Operators that move data
+
+
+@consumer("reshape", "RESHAPE")
+def _reshape(b: Builder, x: Tensor) -> Tensor:
+    return layers.reshape(b, x, (1, -1))
+
+
+@consumer("regroup", "RESHAPE that keeps the rank", ranks=range(2, 6))
+def _regroup(b: Builder, x: Tensor) -> Tensor:
+    *outer, rows, columns = shape_of(x)
+    return layers.reshape(b, x, (*outer, columns, rows))
+
+
+@consumer("squeeze", "SQUEEZE")
+def _squeeze(b: Builder, x: Tensor) -> Tensor:
+    need(1 in shape_of(x), "a piece with an axis of length 1")
+    return b.node(Builtin.SQUEEZE, [x])
+
+
+@consumer("expand-dims", "EXPAND_DIMS", ranks=range(5))
+def _expand_dims(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.EXPAND_DIMS, [x, b.ints(min(b.situation.axis, len(shape_of(x))))])
+
+
+@consumer("transpose", "TRANSPOSE to channels first", ranks=range(2, 6))
+def _transpose(b: Builder, x: Tensor) -> Tensor:
+    return layers.transpose(b, x, np.argsort(channels_last(len(shape_of(x)))).tolist())
+
+
+@consumer("transpose-last", "TRANSPOSE to channels last", ranks=range(2, 6))
+def _transpose_last(b: Builder, x: Tensor) -> Tensor:
+    return layers.transpose(b, x, channels_last(len(shape_of(x))))
+
+
+@consumer("pad", "PAD", ranks=SOME_AXES)
+def _pad(b: Builder, x: Tensor) -> Tensor:
+    """The cut axis, where the real neighbours lie in the padding's place, and the height and the width."""
+    shape = shape_of(x)
+    axes = {b.axis(shape), *((1, 2) if len(shape) == 4 else ())}
+    return b.node(Builtin.PAD, [x, b.ints([(1, 1) if axis in axes else (0, 0) for axis in range(len(shape))])])
+
+
+@consumer("tile", "TILE", ranks=SOME_AXES)
+def _tile(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.TILE, [x, b.ints(with_length((1,) * len(shape_of(x)), b.axis(shape_of(x)), 2))])
+
+
+@consumer("gather", "GATHER", ranks=SOME_AXES)
+def _gather(b: Builder, x: Tensor) -> Tensor:
+    axis = b.axis(shape_of(x))
+    return b.node(Builtin.GATHER, [x, b.ints([shape_of(x)[axis] - 1, 0])], (axis, 0))
+
+
+@consumer("reverse", "REVERSE_V2", ranks=SOME_AXES)
+def _reverse(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.REVERSE_V2, [x, b.ints([b.axis(shape_of(x))])])
+
+
+@consumer("unpack", "UNPACK", ranks=SOME_AXES)
+def _unpack(b: Builder, x: Tensor) -> Pieces:
+    axis = b.axis(shape_of(x))
+    need(0 < shape_of(x)[axis] <= 16, "pieces of 1 to 16 on the cut axis")
+    return b.node_with_outputs(Builtin.UNPACK, [x], (shape_of(x)[axis], axis))
+
+
+@consumer("shape", "SHAPE", ranks=SOME_AXES)
+def _shape(b: Builder, x: Tensor) -> Pieces:
+    return [b.node(Builtin.RESHAPE, [b.data((math.prod(shape_of(x)),)), layers.shape(b, x)]), x]
+
+
+@consumer("new-shape", "PACK and RESHAPE", dtypes=("int32",), ranks=range(2))
+def _new_shape(b: Builder, x: Tensor) -> Tensor:
+    """Lengths that were cut from a shape give another tensor its shape."""
+    need("after-shape" in b.situation.context, "`after-shape`")
+    shape = layers.concat(b, [x, b.ints([-1])], 0) if shape_of(x) else layers.pack(b, [x, b.ints(-1)], 0)
+    return b.node(Builtin.RESHAPE, [b.data((2 * int(b.values[x.name].prod()),)), shape])
+
+
+# Another cut
+
+
+@consumer("slice", "SLICE", ranks=SOME_AXES)
+def _slice(b: Builder, x: Tensor) -> Tensor:
+    return layers.box(b, x, [range(int(length > 1), length) for length in shape_of(x)])
+
+
+def _restrided(b: Builder, x: Tensor, kept: slice, shrink: bool = False) -> Tensor:
+    cut = b.axis(shape_of(x))
+    axes = [range(length)[kept] if axis == cut else range(length) for axis, length in enumerate(shape_of(x))]
+    need(all(axes), "longer pieces")
+    return layers.strided(b, x, axes, shrink << cut)
+
+
+@consumer("strided-slice", "STRIDED_SLICE with a stride of 2", ranks=SOME_AXES)
+def _strided_slice(b: Builder, x: Tensor) -> Tensor:
+    length = shape_of(x)[b.axis(shape_of(x))]
+    return _restrided(b, x, slice(1 - length % 2, None, 2))
+
+
+@consumer("reversal", "STRIDED_SLICE that reverses", ranks=SOME_AXES)
+def _reversal(b: Builder, x: Tensor) -> Tensor:
+    return _restrided(b, x, slice(None, None, -1))
+
+
+@consumer("shrink", "STRIDED_SLICE that drops an axis", ranks=SOME_AXES)
+def _shrink(b: Builder, x: Tensor) -> Tensor:
+    return _restrided(b, x, slice(-1, None), shrink=True)
+
+
+def _halved(b: Builder, x: Tensor, axis: int) -> Pieces:
+    length = shape_of(x)[axis]
+    if length < 2:
+        return [x]
+    return b.cut(x, SplitV(axis, (1, length - 1)) if length % 2 else Split(axis, 2))
+
+
+@consumer("split", "a split", ranks=SOME_AXES)
+def _split(b: Builder, x: Tensor) -> Pieces:
+    return _halved(b, x, b.axis(shape_of(x)))
+
+
+@consumer("split-across", "a split on another axis", ranks=range(2, 6))
+def _split_across(b: Builder, x: Tensor) -> Pieces:
+    return _halved(b, x, other_axis(b, shape_of(x)))
