@@ -1,0 +1,1 @@
+"""Runs every bundled runtime, and writes reports/README.md from the results."""

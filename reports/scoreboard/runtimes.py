@@ -1,0 +1,43 @@
+"""The runtimes on the scoreboard, and how each is run."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from slicecheck.running.runner import Setup
+
+REPORTS = Path(__file__).resolve().parents[1]
+TOSA_PYTHON = Path(f"{sys.prefix}-tosa", "bin", "python")  # the Makefile puts that environment beside ours
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    timeout: float = 30  # shorter for those that hang on some illegal calls
+    profile: str | None = None
+    python: Path | None = None
+
+    def setup(self, jobs: int | None = None) -> Setup:
+        python = str(self.python) if self.python else None
+        return Setup(self.name, jobs=jobs, timeout=self.timeout, python=python, max_timeouts=0)
+
+
+RUNTIMES = {
+    runtime.name: runtime
+    for runtime in (
+        Runtime("litert"),
+        Runtime("tensorflow"),
+        Runtime("xnnpack"),
+        Runtime("litert-gpu", timeout=10, profile="gpu"),  # it compiles a shader for each case
+        Runtime("tflm", timeout=10),
+        Runtime("onert", timeout=10),
+        Runtime("openvino"),
+        Runtime("onnxruntime"),
+        Runtime("tvm"),
+        Runtime("tosa", python=TOSA_PYTHON),
+        Runtime("opencv"),
+        Runtime("vela"),
+    )
+}
