@@ -22,6 +22,7 @@ from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape, byte_size, from_bytes, to_bytes
 from sliceoracle.errors import POISON, Misbehaved, Refused, Unsupported
 from sliceoracle.graph import Graph, Tensor
+from sliceoracle.ops.strided_slice import StridedSlice
 
 _MAX_RANK = 6  # NNFW_MAX_RANK
 _OUTPUT_TOO_SMALL = 5  # NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE
@@ -47,9 +48,11 @@ def run():
     onert.nnfw_create_session(byref(session))
     nnfw("load_model_from_file", MODEL.encode())
     nnfw("set_available_backends", {backends!r})
-    for i, value in enumerate(feeds[0]):
-        resize(i, value.shape)
+    for i, shape in {before}.items():  # onert works out open lengths only for inputs that get resized
+        resize(i, shape)
     nnfw("prepare")
+    for i, shape in {after}.items():
+        resize(i, shape)
     for inputs in feeds:
         for i, value in enumerate(inputs):
             resize(i, value.shape)
@@ -108,7 +111,8 @@ class Onert:
     def script(self, call: Call) -> str:
         graph = graph_for(self, call)
         dtypes = [tensor.dtype for tensor in graph.outputs]
-        return _SCRIPT.format(backends=self._backends, rooms=_rooms(graph), dtypes=dtypes)
+        before, after = _stand_in_shapes(graph)
+        return _SCRIPT.format(backends=self._backends, before=before, after=after, rooms=_rooms(graph), dtypes=dtypes)
 
 
 class _Session:
@@ -123,10 +127,12 @@ class _Session:
     def load(self, path: Path, backends: bytes) -> None:
         self._call("load_model_from_file", os.fsencode(path))
         self._call("set_available_backends", backends)
-        for i, tensor in enumerate(self._graph.inputs):
-            if tensor.signature and tensor.shape is not None:
-                self._resize(i, tensor.shape)
+        before, after = _stand_in_shapes(self._graph)
+        for i, shape in before.items():
+            self._resize(i, shape)
         self._call("prepare")
+        for i, shape in after.items():
+            self._resize(i, shape)
 
     def invoke(self, inputs: list[Array]) -> list[Array]:
         sources, targets = [], []
@@ -183,6 +189,20 @@ class _Session:
             raise Misbehaved("shape", f"nnfw_{name} asked for more room than any right output needs")
         if status:  # the reason is only on stderr, which is kept with the case
             raise Refused(f"nnfw_{name} returned {status}")
+
+
+def _stand_in_shapes(graph: Graph) -> tuple[dict[int, Shape], dict[int, Shape]]:
+    """Shapes to give the inputs before `nnfw_prepare` and after it, by their place. `invoke` sets the true ones.
+
+    onert takes outputs of open length only once an input was resized. And it works out those of STRIDED_SLICE only
+    if an operand has another shape than it was prepared for.
+    """
+    before = {i: tensor.shape or () for i, tensor in enumerate(graph.inputs) if tensor.signature}
+    if not any(tensor.signature for tensor in graph.outputs):
+        return before, {}
+    longer = {i: tuple(n + 1 for n in t.shape) for i, t in enumerate(graph.inputs) if t.shape and 0 not in t.shape}
+    indices = {tensor.name for node in graph.nodes if node.code == StridedSlice.CODE for tensor in node.inputs[1:]}
+    return before | {i: shape for i, shape in longer.items() if graph.inputs[i].name in indices}, longer
 
 
 def _rooms(graph: Graph) -> list[int]:
