@@ -1,0 +1,19 @@
+"""What experiments found out about one bug. A run stores it, so that every later view shows the same cause."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from slicecheck.corpus.filters import Filter
+from slicecheck.results.result import Result
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    cases: tuple[str, ...]  # the ids of the failures that it explains
+    minimal: Result  # of the smallest call that was seen to fail in this way
+    filter: Filter  # takes all those failures
+    sizes: tuple[str, ...] = ()  # what they all have besides, such as "a row of 256 or more"
+    immaterial: tuple[str, ...] = ()  # what was varied to no effect, such as "any dtype"
+    passing: int = 0  # cases of the run that meet the filter and the sizes, and pass
+    nearby: str = ""  # a call that is nearly the minimal one, and passes
+    whole: bool = False  # no call that the filter takes was seen to work
