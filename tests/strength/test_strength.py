@@ -7,12 +7,12 @@ from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.profiles import load_profile
 from slicecheck.corpus.selection import Selection
-from slicecheck.strength import kernels, smoke
+from slicecheck.strength import kernels
 from slicecheck.strength.catalogue import FAULTS, find
 from slicecheck.strength.fault import ALL, RANKS, Fault, Variant
 from slicecheck.strength.score import score, summary, trials
 from sliceoracle.ops import OPS, StridedSlice
-from support import make_corpus, results
+from support import results
 
 FAULTY = "slicecheck.strength.catalogue:Faulty"
 
@@ -93,25 +93,12 @@ def test_a_broken_fault_is_not_counted_as_caught(small):
 def test_smoke_is_small_and_catches_every_unconfined_fault(bundled):
     profile = load_profile("smoke")
     chosen = [entry for entry in bundled if profile.accepts(entry.case, entry.golden.klass)]
-    fix = "run `python -m slicecheck.strength.smoke`"
-    assert len(profile.include[0].match) == len(chosen) <= 300, fix
+    assert len(profile.include[0].match) == len(chosen) <= 300
     unconfined = [replace(fault, by_dtype=False, by_rank=False) for fault in FAULTS]
-    assert not score(chosen, unconfined).survivors, fix
-    assert {(case.op, case.dtype) for case, _ in chosen} >= {(op, dtype) for op in ALL for dtype in smoke.COMMON}
-
-
-def test_smoke_prefers_the_small_case_and_reads_back(tmp_path, write):
-    cases = """
-    op: slice
-    cases:
-      - {name: large, shape: [9000], begin: [2], size: [-1]}
-      - {name: little, shape: [9], begin: [2], size: [-1]}
-      - {name: blind, shape: [9], begin: [0], size: [-1]}
-    """
-    entries = Selection((str(make_corpus(tmp_path, cases)),)).load().entries
-    ids = smoke.choose(entries, [find("rest-ignores-begin")])
-    assert ids == ["small/little"]
-    assert load_profile(str(write("profiles/mine.yaml", smoke.dump(ids)))).include[0].match == ("small/little",)
+    assert not score(chosen, unconfined).survivors
+    assert {(case.op, case.dtype) for case, _ in chosen} >= {
+        (op, dtype) for op in ALL for dtype in ("float32", "int8", "int64")
+    }
 
 
 def test_survivors_are_listed_by_dtype_and_rank(cli, small):

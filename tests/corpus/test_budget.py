@@ -1,0 +1,83 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from slicecheck.corpus.budget import ORDER_FILE, early, strongest
+from slicecheck.corpus.profiles import load_profile
+from slicecheck.corpus.selection import Selection
+from slicecheck.strength.catalogue import FAULTS
+from slicecheck.strength.order import COUNT, order_text
+from slicecheck.strength.score import score
+from support import make_corpus
+
+UNCONFINED = [replace(fault, by_dtype=False, by_rank=False) for fault in FAULTS]
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return Selection().load().entries
+
+
+@pytest.fixture(scope="module")
+def micro(bundled):
+    profile = load_profile("micro")
+    return [e for e in bundled if e.case.edition == 1 and profile.accepts(e.case, e.golden.klass)]
+
+
+@pytest.fixture(scope="module")
+def chosen(micro):
+    return strongest(micro, 300)
+
+
+def ids(entries):
+    return [entry.case.id for entry in entries]
+
+
+def test_each_operator_keeps_its_dtypes_and_ranks(micro, chosen):
+    def paths(entries):
+        return {(case.op, path) for case, _ in entries for path in (case.dtype, len(case.shape))}
+
+    assert len(set(ids(chosen))) == 300
+    assert paths(chosen) == paths(micro) >= {("slice", "bool")}
+
+
+def test_a_tiny_budget_has_every_dtype_and_rank_first(micro, chosen):
+    for key in (lambda case: case.op, lambda case: case.dtype, lambda case: len(case.shape)):
+        assert {key(case) for case, _ in chosen[:12]} == {key(case) for case, _ in micro}
+
+
+def test_300_cases_catch_nearly_all_that_micro_does(chosen):
+    """All of `micro` catches 687."""
+    result = score(chosen, UNCONFINED)
+    assert len(result.kernels) - len(result.survivors) >= 680
+
+
+def test_the_choice_owes_nothing_to_the_order_and_grows_by_adding(micro, chosen):
+    assert ids(strongest(micro[::-1], 100)) == ids(chosen[:100])
+
+
+def test_ones_own_cases_of_every_class_are_ranked(small):
+    entries = Selection((str(small),)).load().entries
+    assert Counter(ids(strongest(entries, 1000))) == Counter(ids(entries))
+    assert {case.op for case, _ in strongest(entries, 5)} == {case.op for case, _ in entries}
+    assert strongest([], 3) == []
+
+
+def test_a_case_that_shows_more_or_is_smaller_wins(tmp_path):
+    cases = """
+    op: slice
+    cases:
+      - {name: large, shape: [900000], begin: [2], size: [3]}
+      - {name: little, shape: [9], begin: [2], size: [3]}
+      - {name: blind, shape: [9], begin: [2], size: [0]}
+    """
+    assert ids(strongest(Selection((str(make_corpus(tmp_path, cases)),)).load().entries, 1)) == ["small/little"]
+
+
+def test_the_early_cases_are_up_to_date_and_sort_first(bundled):
+    stored = ORDER_FILE.read_text(encoding="utf-8")
+    assert stored == order_text(bundled), "run `python -m slicecheck.strength.order`"
+    first = stored.splitlines()[1:]
+    assert len(first) == COUNT
+    assert ids(sorted(bundled, key=early)) == first + [id for id in ids(bundled) if id not in first]
