@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from random import Random
 from types import EllipsisType
-from typing import Any, ClassVar, Self, get_origin, get_type_hints
+from typing import Any, ClassVar, NamedTuple, Self, get_origin, get_type_hints
 
 import numpy as np
 
@@ -20,6 +20,7 @@ Ints = tuple[int, ...]
 IndexEntry = int | slice | EllipsisType | None  # what NumPy takes between the commas of x[...]
 
 SMALL_LENGTH = 4  # the longest axis that `small_calls` is asked about
+QUANTIZED_DTYPES = ("int8", "uint8", "int16")  # those that the converter gives every operator
 
 # What an illegal call may declare beyond its input's size: enough for "a little past the end".
 _NAIVE_SLACK = 1024
@@ -72,6 +73,27 @@ class Surround:
 
     length: int
     keep: range
+
+
+class CallForm(NamedTuple):
+    """A call without its parameters and its values."""
+
+    shape: Shape
+    dtype: str
+    quantized: bool
+    index_mode: str
+    index_dtype: str
+    windows: Sequence[Window]  # none, if the call is illegal
+
+    def has_dtype(self, plain: Sequence[str], quantized: Sequence[str] = QUANTIZED_DTYPES) -> bool:
+        if self.quantized:
+            return self.dtype in quantized and 0 not in self.shape  # an empty tensor is never quantized
+        return self.dtype in plain
+
+    @property
+    def has_result(self) -> bool:
+        """Whether it is legal and has a result that the converter does not replace with an empty constant."""
+        return any(0 not in window.shape or self.dtype == "string" for window in self.windows)
 
 
 class Params(ABC):
@@ -161,6 +183,10 @@ class Params(ABC):
         except Invalid:
             return Hazard.RISKY
         return Hazard.NONE
+
+    def converter_writes(self, form: CallForm) -> bool:
+        """Whether TensorFlow's converter, given this call on an input of fixed shape, writes it as it is."""
+        return False
 
     def tensorflow_exception(self) -> str | None:
         """Why `tf.raw_ops` need not agree with the rules on these parameters."""

@@ -9,7 +9,21 @@ from random import Random
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import DTYPES, Shape
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, draw_span, plain_shape, without
+from sliceoracle.ops.base import (
+    QUANTIZED_DTYPES,
+    CallForm,
+    Ints,
+    Invalid,
+    Params,
+    Surround,
+    Window,
+    draw_span,
+    plain_shape,
+    without,
+)
+
+CONVERTED_DTYPES = ("float32", "float16", "int8", "uint8", "int32", "uint32", "int64", "bool", "string")
+CONVERTED_RANK = 6
 
 
 @dataclass(frozen=True)
@@ -93,6 +107,14 @@ class Slice(Params):
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return [raw_ops.Slice(**operands)]
+
+    def converter_writes(self, form: CallForm) -> bool:
+        if not form.has_dtype(CONVERTED_DTYPES, ("int4", *QUANTIZED_DTYPES)) or len(form.shape) > CONVERTED_RANK:
+            return False
+        if form.index_mode == "runtime":
+            return len(self.begin) == len(self.size) == len(form.shape) > 0
+        # It narrows constant indices to int32, and removes an empty result and a whole copy.
+        return form.index_dtype == "int32" and form.has_result and form.windows[0].shape != form.shape
 
     def unsaid(self) -> dict[str, object]:
         # NumPy would wrap a negative begin or end, and the notation stops with the shorter vector.

@@ -9,9 +9,10 @@ from random import Random
 from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
-from sliceoracle.ops.base import SMALL_LENGTH, Invalid, Params, Surround, Window, plain_shape, without
+from sliceoracle.ops.base import SMALL_LENGTH, CallForm, Invalid, Params, Surround, Window, plain_shape, without
 
 AXIS_FEATURES = ("negative-axis", "one-output", "many-outputs")
+CONVERTED_DTYPES = ("float32", "float8_e4m3fn", "float8_e5m2", "int8", "uint8", "int16", "int32")
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Split(Params):
 
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         return list(raw_ops.Split(axis=operands["axis"], value=operands["input"], num_split=self.num_splits))
+
+    def converter_writes(self, form: CallForm) -> bool:
+        if not form.has_dtype(CONVERTED_DTYPES) or form.index_dtype != "int32" or not form.shape:
+            return False
+        return self.num_splits > 0 if form.index_mode == "runtime" else form.has_result
 
     @classmethod
     def draw(cls, rng: Random, shape: Shape) -> Split:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from sliceoracle.dtypes import Shape
 from sliceoracle.ops import split
-from sliceoracle.ops.base import Ints, Invalid, Params, Surround, Window, plain_shape, without
+from sliceoracle.ops.base import CallForm, Ints, Invalid, Params, Surround, Window, plain_shape, without
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,11 @@ class SplitV(Params):
     def tensorflow(self, raw_ops: Any, operands: dict[str, Any]) -> list[Any]:
         x, sizes, axis = (operands[name] for name in self.OPERANDS)
         return list(raw_ops.SplitV(value=x, size_splits=sizes, axis=axis, num_split=len(self.size_splits)))
+
+    def converter_writes(self, form: CallForm) -> bool:
+        if not form.has_dtype((*split.CONVERTED_DTYPES, "int64")) or form.index_dtype != "int32" or not form.shape:
+            return False
+        return bool(self.size_splits) if form.index_mode == "runtime" else form.has_result
 
     def tensorflow_exception(self) -> str | None:
         if self.size_splits == (-1,):

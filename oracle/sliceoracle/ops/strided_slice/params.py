@@ -9,6 +9,7 @@ from typing import Any
 
 from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.ops.base import (
+    CallForm,
     Hazard,
     IndexEntry,
     Ints,
@@ -16,6 +17,7 @@ from sliceoracle.ops.base import (
     plain_shape,
     without,
 )
+from sliceoracle.ops.strided_slice.converter import converter_writes
 from sliceoracle.ops.strided_slice.drawing import draw, on_one_axis
 from sliceoracle.ops.strided_slice.hazards import hazard
 from sliceoracle.ops.strided_slice.rules import MASKS, MAX_ENTRIES, Kind, StridedRules
@@ -158,6 +160,9 @@ class StridedSlice(StridedRules):
 
     def tensorflow_exception(self) -> str | None:
         return "TensorFlow has no `offset`; the rules follow the schema's definition" if self.offset else None
+
+    def converter_writes(self, form: CallForm) -> bool:
+        return converter_writes(self, form)
 
     def hazard(self, shape: Shape, index_dtype: str = "int32") -> Hazard:
         return hazard(self, shape, index_dtype)
