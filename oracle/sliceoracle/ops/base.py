@@ -84,6 +84,10 @@ class CallForm(NamedTuple):
     index_mode: str
     index_dtype: str
     windows: Sequence[Window]  # none, if the call is illegal
+    context: Sequence[str] = ()
+
+    def is_constant(self, operand: str) -> bool:
+        return self.index_mode == "constant" or f"constant-{operand.replace('_', '-')}" in self.context
 
     def has_dtype(self, plain: Sequence[str], quantized: Sequence[str] = QUANTIZED_DTYPES) -> bool:
         if self.quantized:

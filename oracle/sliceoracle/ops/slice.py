@@ -111,10 +111,12 @@ class Slice(Params):
     def converter_writes(self, form: CallForm) -> bool:
         if not form.has_dtype(CONVERTED_DTYPES, ("int4", *QUANTIZED_DTYPES)) or len(form.shape) > CONVERTED_RANK:
             return False
-        if form.index_mode == "runtime":
-            return len(self.begin) == len(self.size) == len(form.shape) > 0
-        # It narrows constant indices to int32, and removes an empty result and a whole copy.
-        return form.index_dtype == "int32" and form.has_result and form.windows[0].shape != form.shape
+        begin, size = form.is_constant("begin"), form.is_constant("size")
+        if (begin or size) and form.index_dtype != "int32":  # it narrows constants
+            return False
+        if size and (begin or -1 not in self.size):  # it knows the result's shape, and removes a whole copy
+            return form.has_result and form.windows[0].shape != form.shape
+        return len(self.begin) == len(self.size) == len(form.shape) > 0
 
     def unsaid(self) -> dict[str, object]:
         # NumPy would wrap a negative begin or end, and the notation stops with the shorter vector.

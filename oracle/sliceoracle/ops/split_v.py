@@ -108,7 +108,14 @@ class SplitV(Params):
     def converter_writes(self, form: CallForm) -> bool:
         if not form.has_dtype((*split.CONVERTED_DTYPES, "int64")) or form.index_dtype != "int32" or not form.shape:
             return False
-        return bool(self.size_splits) if form.index_mode == "runtime" else form.has_result
+        if not form.is_constant("size_splits"):
+            return bool(self.size_splits)
+        if form.is_constant("axis"):
+            return form.has_result
+        try:  # TensorFlow works out the shapes as if an axis that it does not know were the last
+            return form._replace(windows=replace(self, axis=-1).resolve(form.shape)).has_result
+        except Invalid:
+            return False
 
     def tensorflow_exception(self) -> str | None:
         if self.size_splits == (-1,):
