@@ -5,6 +5,8 @@ anchors:
 expect: disputed
 cases:
   - {name: unsupported-dtype, shape: [3, 18], axis: 1, size_splits: [5, -1, 7], matrix: {dtype: [bool, float16,
-       bfloat16, float64, uint16, uint32, uint64, complex64, string, float8_e4m3fn, float8_e5m2, int4, complex128]}}
+       bfloat16, float64, uint16, uint32, uint64, complex64, string, float8_e4m3fn, float8_e5m2, int4, complex128]},
+       why: "The rules hold for any type, but the interpreter has no kernel for this one."}
   - {name: bool-or-float16, shape: [18], axis: -1, size_splits: [7, 11], matrix: {dtype: [bool, float16],
-       embed: *first}}
+       embed: *first},
+       why: "The rules hold for any type, but the interpreter has no kernel for this one."}
