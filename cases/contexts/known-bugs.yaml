@@ -6,7 +6,7 @@ cases:
      context: [only-last, before-sub, swapped]}
   - {name: both-operands, op: split, shape: [1, 1, 2, 12], axis: 3, num_splits: 2,
      context: [after-double, before-add, with-next]}
-  - {name: view-read-as-dense, op: strided_slice, shape: [3, 4], index: ":, 2", context: before-sub}
+  - {name: view-read-as-dense, op: strided_slice, shape: [3, 4], index: ":, 1", context: before-sub}
   - {name: activation, op: split, shape: [1, 2, 4, 1], axis: 2, num_splits: 2, context: before-relu}
   - {name: padding, op: strided_slice, shape: [1, 2, 5, 1], index: ":, :, 1:4, :", context: before-conv-same}
   - {name: layout, op: split, shape: [1, 2, 2, 4], axis: 3, num_splits: 2, context: [only-last, before-conv-1x1]}

@@ -17,7 +17,7 @@ from sliceoracle.dtypes import Shape, from_bytes, to_bytes
 from sliceoracle.graph import Quantization
 from sliceoracle.inputs import generate
 from sliceoracle.ops import OPS
-from sliceoracle.ops.base import WINDOW_FEATURES, Invalid, Params, window_features
+from sliceoracle.ops.base import WINDOW_FEATURES, CallForm, Invalid, Params, Window, window_features
 
 # Keys of a case file with their values, as JSON and YAML hold them.
 CaseKeys: TypeAlias = dict[str, bool | int | str | list[Any] | dict[str, int | float]]
@@ -45,6 +45,7 @@ FEATURES = tuple(
                 "large",
             ),
             *(f"breaks-{rule}" for op in OPS.values() for rule in op.RULES),
+            "converter-writes",
             "in-context",
             *CONTEXTS,
         )
@@ -140,21 +141,27 @@ class Case:
     def features(self) -> frozenset[str]:
         """What the case is, in the words of `FEATURES`. Profiles, baselines and causes select by these."""
         found = set(self.params.features(self.shape))
+        windows: tuple[Window, ...] = ()
         try:
-            found.update(window_features(self.shape, self.params.resolve(self.shape, self.index_dtype)))
+            windows = self.params.resolve(self.shape, self.index_dtype)
+            found.update(window_features(self.shape, windows))
         except Invalid as invalid:
             found.add(f"breaks-{invalid.rule}")
+        contexts = [CONTEXTS[name] for name in self.context if name in CONTEXTS]
+        quantized = self.quantization is not None
+        form = CallForm(self.shape, self.dtype, quantized, self.index_mode, self.index_dtype, windows, self.context)
         traits = {
             "runtime-indices": self.index_mode == "runtime",
             "int64-indices": self.index_dtype == "int64",
-            "quantized": self.quantization is not None,
+            "quantized": quantized,
             "unquantized": self.quantization is None and self.dtype in DEFAULT_QUANTIZATION,
             "explicit-values": self.values is not None,
             "empty-input": self.size == 0,
             "large": self.size > LARGE,
+            "converter-writes": all(context.converted for context in contexts) and self.params.converter_writes(form),
             "in-context": bool(self.context),
         }
-        found.update(name for name in self.context if name in CONTEXTS)
+        found.update(context.name for context in contexts)
         return frozenset(found.union(name for name, present in traits.items() if present))
 
     def param_keys(self) -> CaseKeys:

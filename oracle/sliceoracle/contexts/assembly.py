@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -66,7 +67,10 @@ class Model:
         graph = (resizes or judged).graph
         if earlier:
             graph = _with_open_lengths(graph, judged, earlier)
-        firsts = [resizes.invocation()] if resizes else list(self._decoys(reshape))[:1]
+        firsts = [resizes.invocation()] if resizes else list(islice(self._decoys(reshape), 1))
+        if not firsts and "invoked-twice" in self.situation.context:
+            own = judged.invocation()
+            firsts = [own._replace(inputs=[np.flip(x).copy() for x in own.inputs])]
         return replace(graph, invocations=(*firsts, judged.invocation()))
 
     def _decoys(self, reshape: bool) -> Iterator[Invocation]:
@@ -105,7 +109,7 @@ def build(situation: Situation) -> Model:
             return _build(situation, largest)
         except Inexact:
             continue
-    raise Misfit(f"the neighbours cannot be exact {where(situation.context)}: their sums grow too large")
+    raise Misfit(f"the neighbours cannot be exact {where(situation.context)}: some result would round or saturate")
 
 
 def _build(situation: Situation, largest: int) -> Model:

@@ -19,6 +19,7 @@ from sliceoracle.inputs import generate
 from sliceoracle.ops.base import Invalid, Params
 
 FLOAT16_WHOLE = 2048  # up to here, float16 holds every whole number
+_COARSEST_INT8 = 32  # a larger grain would leave too few values
 
 Pieces = list[Tensor]
 Pairs = list[tuple[Tensor, Tensor]]
@@ -58,6 +59,8 @@ class Builder:
         self.asked: set[str] = set()  # the switches that some context looked at
         self._largest = largest
         self._grain = math.prod(context.grain for context in situation.contexts)
+        if situation.dtype == "int8":
+            self._grain = min(self._grain, _COARSEST_INT8)
         self._producers = situation.at(Stage.PRODUCER)
         self._partners = situation.at(Stage.PARTNER)
         self._producing = 0
@@ -208,6 +211,8 @@ class Builder:
         outputs = []
         for real in evaluation.compute(node, [self.values[tensor.name] for tensor in inputs]):
             tensor = Tensor(code.name.lower(), like.dtype, real.shape, like.quantization)
+            if OPERATORS[code].saturates and tensor.quantization:
+                real = np.minimum(real, 1 - tensor.quantization.scale)
             outputs.append(self._add(tensor, self.exactly(real, tensor)))
         self.nodes.append(node._replace(outputs=tuple(outputs)))
         return outputs

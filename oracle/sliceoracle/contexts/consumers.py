@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sliceoracle.contexts import layers
-from sliceoracle.contexts.builder import Builder, Pieces, Role, shape_of
-from sliceoracle.contexts.operators import Padding, float_option
+from sliceoracle.contexts.builder import Builder, Pieces, shape_of
+from sliceoracle.contexts.operators import Padding
 from sliceoracle.contexts.producers import channels_last, other_axis
 from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SOME_AXES, Stage, context, need
 from sliceoracle.graph import Builtin, Quantization, Tensor
@@ -33,60 +33,6 @@ def consumer(name: str, what: str, **limits: Any) -> Callable[[Consumer], Consum
         return read
 
     return register
-
-
-# Elementwise
-
-
-def _binary(code: Builtin, role: Role) -> None:
-    @context(f"before-{code.name.lower()}", Stage.CONSUMER, f"before {code.name}", pairs=True)
-    def read(b: Builder, pieces: Pieces) -> Pieces:
-        return [layers.binary(b, code, x, y) for x, y in b.pairs(pieces, role)]
-
-
-_binary(Builtin.ADD, Role.ADDEND)
-_binary(Builtin.SUB, Role.ADDEND)
-_binary(Builtin.MUL, Role.FACTOR)
-_binary(Builtin.MAXIMUM, Role.PART)
-_binary(Builtin.MINIMUM, Role.PART)
-
-
-@consumer("relu", "RELU", dtypes=FEATURE_MAPS)
-def _relu(b: Builder, x: Tensor) -> Tensor:
-    return layers.unary(b, Builtin.RELU, x)
-
-
-@consumer("relu6", "RELU6", dtypes=FEATURE_MAPS, largest=15)
-def _relu6(b: Builder, x: Tensor) -> Tensor:
-    return layers.unary(b, Builtin.RELU6, x)
-
-
-@consumer("leaky-relu", "LEAKY_RELU", dtypes=FEATURE_MAPS, grain=2)
-def _leaky_relu(b: Builder, x: Tensor) -> Tensor:
-    return layers.unary(b, Builtin.LEAKY_RELU, x, float_option(0.5))
-
-
-@consumer("abs", "ABS", dtypes=FEATURE_MAPS)
-def _abs(b: Builder, x: Tensor) -> Tensor:
-    return layers.unary(b, Builtin.ABS, x)
-
-
-@consumer("neg", "NEG", dtypes=("float32", "int32"))
-def _neg(b: Builder, x: Tensor) -> Tensor:
-    return layers.negated(b, x)
-
-
-@consumer("quantize", "QUANTIZE", dtypes=FEATURE_MAPS)
-def _quantize(b: Builder, x: Tensor) -> Tensor:
-    """int8 gets another scale. float32 goes to int8 and back, since outputs have the case's type."""
-    finer = Tensor("", "int8", None, Quantization((layers.scale_of(x) or 1) / 2, -9))
-    y = b.node(Builtin.QUANTIZE, [x], like=finer)
-    return y if x.quantization else b.node(Builtin.DEQUANTIZE, [y], like=x)
-
-
-@consumer("dequantize", "DEQUANTIZE", dtypes=("int8",))
-def _dequantize(b: Builder, x: Tensor) -> Tensor:
-    return layers.unary(b, Builtin.QUANTIZE, b.node(Builtin.DEQUANTIZE, [x], like=Tensor("", "float32", None)))
 
 
 # Layers with weights or a window
@@ -154,6 +100,11 @@ def _resize(b: Builder, x: Tensor) -> Tensor:
     return layers.resize(b, x, tuple(2 * length for length in shape_of(x)[1:3]))
 
 
+@consumer("bilinear", "RESIZE_BILINEAR", grain=4, **_IMAGES)
+def _bilinear(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.RESIZE_BILINEAR, [x, b.ints([2 * length for length in shape_of(x)[1:3]])])
+
+
 @consumer("fully-connected", "FULLY_CONNECTED", dtypes=FEATURE_MAPS, ranks=MATRIX)
 def _fully_connected(b: Builder, x: Tensor) -> Tensor:
     return layers.fully_connected(b, x, _channels(x))
@@ -208,10 +159,10 @@ def _regroup(b: Builder, x: Tensor) -> Tensor:
     return layers.reshape(b, x, (*outer, columns, rows))
 
 
-@consumer("squeeze", "SQUEEZE")
+@consumer("squeeze", "RESHAPE that drops axes")
 def _squeeze(b: Builder, x: Tensor) -> Tensor:
     need(1 in shape_of(x), "a piece with an axis of length 1")
-    return b.node(Builtin.SQUEEZE, [x])
+    return layers.reshape(b, x, b.values[x.name].squeeze().shape)
 
 
 @consumer("expand-dims", "EXPAND_DIMS", ranks=range(5))
@@ -229,12 +180,39 @@ def _transpose_last(b: Builder, x: Tensor) -> Tensor:
     return layers.transpose(b, x, channels_last(len(shape_of(x))))
 
 
-@consumer("pad", "PAD", ranks=SOME_AXES)
-def _pad(b: Builder, x: Tensor) -> Tensor:
+@consumer("swap-axes", "TRANSPOSE of height and width", ranks=range(3, 6))
+def _swap_axes(b: Builder, x: Tensor) -> Tensor:
+    return layers.transpose(b, x, [0, 2, 1, *range(3, len(shape_of(x)))])
+
+
+def _margins(b: Builder, x: Tensor) -> Tensor:
     """The cut axis, where the real neighbours lie in the padding's place, and the height and the width."""
     shape = shape_of(x)
     axes = {b.axis(shape), *((1, 2) if len(shape) == 4 else ())}
-    return b.node(Builtin.PAD, [x, b.ints([(1, 1) if axis in axes else (0, 0) for axis in range(len(shape))])])
+    return b.ints([(1, 1) if axis in axes else (0, 0) for axis in range(len(shape))])
+
+
+@consumer("pad", "PAD", ranks=SOME_AXES)
+def _pad(b: Builder, x: Tensor) -> Tensor:
+    return b.node(Builtin.PAD, [x, _margins(b, x)])
+
+
+@consumer("mirror-pad", "MIRROR_PAD", **_IMAGES)
+def _mirror_pad(b: Builder, x: Tensor) -> Tensor:
+    symmetric = 1
+    return b.node(Builtin.MIRROR_PAD, [x, _margins(b, x)], (symmetric,))
+
+
+@consumer("depth-to-space", "DEPTH_TO_SPACE", **_IMAGES)
+def _depth_to_space(b: Builder, x: Tensor) -> Tensor:
+    need(shape_of(x)[3] % 4 == 0, "channels that are a multiple of 4")
+    return b.node(Builtin.DEPTH_TO_SPACE, [x], (2,))
+
+
+@consumer("space-to-depth", "SPACE_TO_DEPTH", **_IMAGES)
+def _space_to_depth(b: Builder, x: Tensor) -> Tensor:
+    need(all(length % 2 == 0 for length in shape_of(x)[1:3]), "an even height and width")
+    return b.node(Builtin.SPACE_TO_DEPTH, [x], (2,))
 
 
 @consumer("tile", "TILE", ranks=SOME_AXES)

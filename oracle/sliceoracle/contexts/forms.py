@@ -15,6 +15,7 @@ from sliceoracle.graph import Builtin, Graph, Node, Tensor
 from sliceoracle.ops import OPS
 
 Operands = dict[str, Tensor]
+Form = Callable[[Graph], Graph]
 Fits = Callable[[Shape], bool]
 
 
@@ -37,7 +38,7 @@ for _operand in ("begin", "end", "strides", "size", "size_splits", "axis"):
     _stays_constant(_operand)
 
 
-@context("vector-axis", Stage.INDICES, "with an axis of shape [1]", dtypes=None, ops=SPLITS)
+@context("vector-axis", Stage.INDICES, "with an axis of shape [1]", dtypes=None, ops=SPLITS, converted=False)
 def _vector_axis(b: Builder, operands: Operands) -> Operands:
     axis = operands["axis"]
     return {"axis": b.given(b.values[axis.name].reshape(1), constant=axis.data is not None, name="axis")}
@@ -76,8 +77,8 @@ def _packed_indices(b: Builder, operands: Operands) -> Operands:
 # The file
 
 
-def form(name: str, where: str) -> Callable[[Callable[[Graph], Graph]], Callable[[Graph], Graph]]:
-    return context(name, Stage.FORM, where, dtypes=None)
+def form(name: str, where: str, converted: bool = True) -> Callable[[Form], Form]:
+    return context(name, Stage.FORM, where, dtypes=None, converted=converted)
 
 
 def _subject(graph: Graph) -> Node:
@@ -111,13 +112,13 @@ def _shared_buffers(graph: Graph) -> Graph:
     return graph.with_tensors({name: earliest._replace(name=name) for name, earliest in repeats.items()})
 
 
-@form("outputs-first", "with its outputs first among the tensors")
+@form("outputs-first", "with its outputs first among the tensors", converted=False)
 def _outputs_first(graph: Graph) -> Graph:
     pieces = {tensor.name for tensor in _subject(graph).outputs}
     return replace(graph, tensors=tuple(sorted(graph.tensors, key=lambda tensor: tensor.name not in pieces)))
 
 
-@form("reversed-tensors", "with the tensors in reverse order")
+@form("reversed-tensors", "with the tensors in reverse order", converted=False)
 def _reversed_tensors(graph: Graph) -> Graph:
     return replace(graph, tensors=graph.tensors[::-1])
 
@@ -158,7 +159,14 @@ def _input_as_output(graph: Graph) -> Graph:
     return _with_outputs(graph, [x] if graph.producer(x) else [], "a producer")
 
 
-# Open lengths
+# Earlier invocations
+
+
+@context("invoked-twice", Stage.INDICES, "invoked with other data before", dtypes=None)
+def _invoked_twice(b: Builder, operands: Operands) -> Operands:
+    """`Model.graph` adds the invocation."""
+    need(b.situation.index_mode == "constant", "constant indices")
+    return {}
 
 
 def _stretched(shape: Shape, fits: Fits, sign: int, axes: Iterable[int]) -> Shape:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder, Inexact, shape_of
+from sliceoracle.contexts.evaluation import to_real
 from sliceoracle.contexts.operators import Activation, Padding
 from sliceoracle.contexts.registry import need
 from sliceoracle.dtypes import Array, Shape
@@ -15,6 +16,8 @@ from sliceoracle.graph import Builtin, PerChannel, Quantization, Tensor
 from sliceoracle.ops.slice import Slice
 from sliceoracle.ops.strided_slice import StridedSlice
 
+FAR = 128  # exp(-FAR) is 0 in float32
+_FAR_INT8 = 16
 _MOST_CHANNELS = 512
 
 
@@ -30,18 +33,36 @@ def unary(b: Builder, code: Builtin, x: Tensor, *options: int) -> Tensor:
     return b.node(code, [x], options, b.result(scale_of(x)))
 
 
+def saturated(b: Builder, code: Builtin, x: Tensor, *options: int) -> Tensor:
+    """LOGISTIC, TANH or SOFTMAX, on inputs so far apart that no rounding can move a result from its limit."""
+    if (to_real(b.values[x.name], x) % (_FAR_INT8 if x.quantization else FAR)).any():
+        raise Inexact
+    fixed = Quantization(1 / 128, 0) if code == Builtin.TANH else Quantization(1 / 256, -128)
+    return b.node(code, [x], options, x._replace(quantization=x.quantization and fixed))
+
+
 def binary(b: Builder, code: Builtin, x: Tensor, y: Tensor, like: Tensor | None = None) -> Tensor:
     if code in (Builtin.MAXIMUM, Builtin.MINIMUM):
         return b.node(code, [x, y])
     scales = scale_of(x) or 1, scale_of(y) or 1
+    if code == Builtin.SQUARED_DIFFERENCE:
+        return b.node(code, [x, y], (), b.result(min(scales) ** 2))
     scale = math.prod(scales) if code == Builtin.MUL else min(scales)
-    return b.node(code, [x, y], (_activation(b),), like or b.result(scale))
+    result = b.node(code, [x, y], (_activation(b),), like or b.result(scale))
+    return _without_zeros(b, result) if code == Builtin.MUL and not b.has("fused-relu") else result
+
+
+def _without_zeros(b: Builder, product: Tensor) -> Tensor:
+    """Correct runtimes differ on the sign of a product that is zero."""
+    if product.dtype == "float32" and not b.values[product.name].all():
+        raise Inexact
+    return product
 
 
 def negated(b: Builder, x: Tensor) -> Tensor:
     """Quantized like `x`. NEG has no int8 kernel everywhere, so there it is a product."""
     if not x.quantization:
-        return b.node(Builtin.NEG, [x])
+        return _without_zeros(b, b.node(Builtin.NEG, [x]))
     return binary(b, Builtin.MUL, x, b.given(np.array(-1, np.int8), Quantization(1.0, 0)), x)
 
 

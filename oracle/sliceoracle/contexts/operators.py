@@ -33,6 +33,7 @@ class Operator(NamedTuple):
     options_type: int = 0  # BuiltinOptions in the schema
     int8_version: int = 2
     activation: int | None = None  # the place of the fused activation among the options
+    saturates: bool = False  # it may give 1, for which int8 has only its largest value
 
 
 def float_option(value: float) -> int:
@@ -95,6 +96,29 @@ def _resize(options: Options, x: Array, size: Array) -> Any:
     return x[:, rows][:, :, columns]
 
 
+def _bilinear(options: Options, x: Array, size: Array) -> Any:
+    for axis, new in enumerate(size.tolist(), 1):
+        old = x.shape[axis]
+        weights = [np.interp(np.arange(new) * old / new, range(old), unit) for unit in np.eye(old)]
+        x = np.moveaxis(np.moveaxis(x, axis, -1) @ weights, -1, axis)
+    return x
+
+
+def _depth_to_space(options: Options, x: Array) -> Any:
+    (n, h, w, _), block = x.shape, options[0]
+    return x.reshape(n, h, w, block, block, -1).swapaxes(2, 3).reshape(n, h * block, w * block, -1)
+
+
+def _space_to_depth(options: Options, x: Array) -> Any:
+    (n, h, w, c), block = x.shape, options[0]
+    return x.reshape(n, h // block, block, w // block, block, c).swapaxes(2, 3).reshape(n, h // block, w // block, -1)
+
+
+def _softmax(options: Options, x: Array) -> Any:
+    largest = x == x.max(-1, keepdims=True)
+    return largest / largest.sum(-1, keepdims=True)
+
+
 def _leaky_relu(options: Options, x: Array) -> Any:
     return np.where(x < 0, x * struct.unpack("<f", struct.pack("<i", options[0]))[0], x)
 
@@ -108,11 +132,19 @@ OPERATORS: dict[int, Operator] = {
     Builtin.SUB: Operator(lambda o, a, b: a - b, 28, activation=0),
     # Version 3, since the scales of our operands multiply to the scale of the product.
     Builtin.MUL: Operator(lambda o, a, b: a * b, 21, 3, activation=0),
+    Builtin.DIV: Operator(lambda o, a, b: a / b, 29),
+    Builtin.SQUARED_DIFFERENCE: Operator(lambda o, a, b: (a - b) ** 2, 76),
     Builtin.MAXIMUM: Operator(lambda o, a, b: np.maximum(a, b)),
     Builtin.MINIMUM: Operator(lambda o, a, b: np.minimum(a, b)),
     Builtin.RELU: Operator(lambda o, x: np.maximum(x, 0)),
     Builtin.RELU6: Operator(lambda o, x: np.clip(x, 0, 6)),
     Builtin.LEAKY_RELU: Operator(_leaky_relu, 75, 1),
+    Builtin.PRELU: Operator(lambda o, x, slopes: np.where(x < 0, x * slopes, x), 0, 1),
+    # These three get only inputs that lie so far apart that each result has reached its limit.
+    Builtin.LOGISTIC: Operator(lambda o, x: (np.sign(x) + 1) / 2, saturates=True),
+    Builtin.TANH: Operator(lambda o, x: np.sign(x), saturates=True),
+    Builtin.SOFTMAX: Operator(_softmax, 9, saturates=True),
+    Builtin.CAST: Operator(lambda o, x: x, 0, 1),
     Builtin.ABS: Operator(lambda o, x: np.abs(x)),
     Builtin.NEG: Operator(lambda o, x: -x, 42),
     Builtin.QUANTIZE: Operator(lambda o, x: x, 0, 1),
@@ -125,6 +157,9 @@ OPERATORS: dict[int, Operator] = {
     Builtin.MAX_POOL_2D: Operator(_max_pool, 5),
     Builtin.AVERAGE_POOL_2D: Operator(_average_pool, 5),
     Builtin.RESIZE_NEAREST_NEIGHBOR: Operator(_resize, 74),
+    Builtin.RESIZE_BILINEAR: Operator(_bilinear, 15),
+    Builtin.DEPTH_TO_SPACE: Operator(_depth_to_space, 94),
+    Builtin.SPACE_TO_DEPTH: Operator(_space_to_depth, 19),
     Builtin.SUM: _reducer(np.sum),
     Builtin.MEAN: _reducer(np.mean),
     Builtin.REDUCE_MAX: _reducer(np.max),
@@ -132,10 +167,10 @@ OPERATORS: dict[int, Operator] = {
     Builtin.PACK: Operator(lambda o, *parts: np.stack(parts, o[1]), 59),
     Builtin.UNPACK: Operator(lambda o, x: list(np.moveaxis(x, o[1], 0)), 64),
     Builtin.RESHAPE: Operator(lambda o, x, shape: x.reshape(shape.tolist()), 0, 1),
-    Builtin.SQUEEZE: Operator(lambda o, x: x.squeeze(), 30, 1),
     Builtin.EXPAND_DIMS: Operator(lambda o, x, axis: np.expand_dims(x, axis.item()), 52, 1),
     Builtin.TRANSPOSE: Operator(lambda o, x, order: x.transpose(order.tolist())),
     Builtin.PAD: Operator(lambda o, x, widths: np.pad(x, widths.tolist()), 22),
+    Builtin.MIRROR_PAD: Operator(lambda o, x, widths: np.pad(x, widths.tolist(), "symmetric"), 77),
     Builtin.TILE: Operator(lambda o, x, times: np.tile(x, times.tolist()), 0, 1),
     Builtin.GATHER: Operator(lambda o, x, indices: np.take(x, indices, o[0]), 23),
     Builtin.REVERSE_V2: Operator(lambda o, x, axes: np.flip(x, axes.tolist()), 0, 3),

@@ -12,7 +12,7 @@ import numpy as np
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Role
 from sliceoracle.contexts.operators import Padding
-from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, Stage, context, need
+from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SLICES, Stage, context, need
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Builtin, Quantization, Tensor
 from sliceoracle.ops.split import Split, with_length
@@ -90,6 +90,11 @@ def _relu(b: Builder, shape: Shape) -> Tensor:
     return layers.unary(b, Builtin.RELU, b.source(shape))
 
 
+@producer("logistic", "LOGISTIC", dtypes=("float32",), grain=layers.FAR)
+def _logistic(b: Builder, shape: Shape) -> Tensor:
+    return layers.saturated(b, Builtin.LOGISTIC, b.source(shape))
+
+
 @producer("quantize", "QUANTIZE", dtypes=("int8",))
 def _quantize(b: Builder, shape: Shape) -> Tensor:
     assert b.situation.quantization
@@ -138,6 +143,11 @@ def _max_pool(b: Builder, shape: Shape) -> Tensor:
     return layers.pool(b, Builtin.MAX_POOL_2D, b.source((n, 2 * h, 2 * w, c)), 2, Padding.VALID, 2)
 
 
+@producer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **_IMAGES)
+def _average_pool(b: Builder, shape: Shape) -> Tensor:
+    return layers.pool(b, Builtin.AVERAGE_POOL_2D, b.source(shape), 2, Padding.SAME, 1)
+
+
 @producer("resize", "RESIZE_NEAREST_NEIGHBOR", **_IMAGES)
 def _resize(b: Builder, shape: Shape) -> Tensor:
     n, h, w, c = shape
@@ -177,6 +187,14 @@ def _concat_uneven(b: Builder, shape: Shape) -> Tensor:
     inner = sorted(seam for seam in _seams(b, axis) if 0 < seam < shape[axis])
     step = 1 if inner and inner[-1] + 1 < shape[axis] else -1
     return _joined(b, shape, axis, {seam + step for seam in inner if seam + step} or {1})
+
+
+@producer("concat-wide", "CONCATENATION, one part of which holds the window", ops=SLICES)
+def _concat_wide(b: Builder, shape: Shape) -> Tensor:
+    axis = b.axis(shape)
+    seams = _seams(b, axis)
+    need(seams and min(seams) > 1, "a window that starts at 2 or later")
+    return _joined(b, shape, axis, {min(seams) - 1, max(seams) + 1})
 
 
 @producer("concat-across", "CONCATENATION on another axis")

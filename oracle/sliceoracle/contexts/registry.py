@@ -58,6 +58,7 @@ class Context:
     pairs: bool = False  # whether it is a consumer that takes a partner
     grain: int = 1  # inputs are multiples of this, so that a division leaves no remainder
     largest: int = 1000  # and no larger than this
+    converted: bool = True  # whether TensorFlow's converter ever writes a model in this form
 
 
 CONTEXTS: dict[str, Context] = {}
