@@ -19,6 +19,15 @@ class Excerpt(Struct, frozen=True, omit_defaults=True):
     marks: str = ""  # one letter for each cell, or `.`
 
 
+class Box(Struct, frozen=True, omit_defaults=True):
+    """An operator, input, constant or output of a model."""
+
+    name: str
+    reads: tuple[tuple[int, int], ...] = ()  # for each operand, the place of its box and which of that box's results
+    shapes: tuple[Shape, ...] = ()  # of its results
+    subject: bool = False  # the operator under test
+
+
 class Detail(Struct, frozen=True, omit_defaults=True):
     """Of a failure."""
 
@@ -29,6 +38,8 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     input: Excerpt | None = None
     expected: Excerpt | None = None
     actual: Excerpt | None = None
+    read: Excerpt | None = None  # of the input again, around a misread element that lies outside the first
+    model: tuple[Box, ...] = ()  # of a case in a context
 
 
 class Control(Struct, frozen=True):

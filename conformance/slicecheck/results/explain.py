@@ -14,6 +14,7 @@ from slicecheck.corpus.values import as_text
 from slicecheck.results.detail import Detail
 from slicecheck.results.excerpt import grid
 from slicecheck.results.reply import RawTensor, Reply
+from slicecheck.results.sketch import sketch
 from sliceoracle.dtypes import DTYPES, Array, Shape, element_keys, to_bytes
 from sliceoracle.errors import POISON
 from sliceoracle.ops.base import Invalid
@@ -23,7 +24,8 @@ _SAMPLE = 256  # wrong elements that are looked at to tell what kind of fault it
 
 def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     """A failure's `detail`: its `symptom`, a sentence of `text`, and excerpts of one `output` and the input."""
-    x = case.call().input
+    call = case.call()
+    x = call.input
     expected = expected_arrays(case, wanted, x) or []
     actual = [_array(tensor) for tensor in reply.outputs]
     number = next((i for i, pair in enumerate(zip(expected, reply.outputs, strict=False)) if _differ(*pair)), 0)
@@ -31,14 +33,14 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     symptom, text = reason, ""
     sources = wrong = read = None
     try:
-        window = case.params.resolve(case.shape, case.index_dtype)[number]
-        # Not so on the interpreter's side of a dispute, nor where a neighbour has changed the piece.
-        if want is not None and to_bytes(window.take(x)) == to_bytes(want):
-            sources = window.sources(case.shape).ravel()
+        windows = case.params.resolve(case.shape, case.index_dtype)
+        # A context may reorder the pieces. None fits the interpreter's side of a dispute, or what a neighbour changed.
+        for window in windows if case.context else windows[number : number + 1]:
+            if want is not None and to_bytes(window.take(x)) == to_bytes(want):
+                sources = window.sources(case.shape).ravel()
+                break
     except Invalid as invalid:
         text = f"the call is illegal: {invalid}"
-    except IndexError:
-        pass
     if want is not None and got is not None and got.dtype == want.dtype:
         got = got if reply.shapes_checked or got.size != want.size else got.reshape(want.shape)
         if got.size == want.size:
@@ -51,14 +53,20 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
             symptom, text, read = _wrong_values(None if computed else x, want, got, wrong, sources, number)
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
+    marks = {"s": sources}
+    if read is not None:
+        marks |= {"t": None if sources is None else np.array([focus]), "r": np.array([read])}
+    around = grid(x, focus, marks)
     return Detail(
         symptom,
         text,
         digest(reply.outputs),
         number,
-        input=grid(x, focus, {"s": sources, "r": None if read is None else np.array([read])}),
+        input=around,
         expected=None if want is None else grid(want, first, {}),
         actual=None if got is None else grid(got, first, {"w": wrong}),
+        read=None if read is None or "r" in around.marks else grid(x, read, marks),
+        model=sketch(call.model.judged.graph) if case.context else (),
     )
 
 

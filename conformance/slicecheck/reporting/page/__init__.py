@@ -1,0 +1,1 @@
+"""The HTML report's data, scripts and style."""
