@@ -72,7 +72,8 @@ class AdapterHost:
         seconds = time.perf_counter() - started
         if question.golden and judge(question.golden, reply).outcome == Outcome.PASS:
             return Reply("right", shapes_checked=reply.shapes_checked, seconds=seconds), True
-        routine = reply.kind == "unsupported" or (reply.kind == "compiled" and question.golden is not None)
+        skipped = reply.kind == "unsupported" and not question.case.context  # in a context, its controls follow
+        routine = skipped or (reply.kind == "compiled" and question.golden is not None)
         return reply._replace(seconds=seconds), routine
 
     def answer(self, case: Case) -> Reply:

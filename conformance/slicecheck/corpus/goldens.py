@@ -109,8 +109,11 @@ def expected_arrays(case: Case, side: Side, data: Array | None = None) -> list[A
         return None
     if all(y.data is not None for y in side):
         return [from_bytes(y.data or b"", case.dtype, y.shape) for y in side]
-    data = case.call().input if data is None else data
-    arrays = [window.take(data) for window in legal_windows(case.params, case.shape, case.index_dtype) or ()]
+    if case.context:
+        arrays = case.call().model.outputs
+    else:
+        data = case.call().input if data is None else data
+        arrays = [window.take(data) for window in legal_windows(case.params, case.shape, case.index_dtype) or ()]
     whole = len(arrays) == len(side) and all(
         y.shape == array.shape and y.matches(to_bytes(array)) for y, array in zip(side, arrays, strict=True)
     )

@@ -9,7 +9,7 @@ Real kernels corrupt the heap, and a fresh process for every case is too slow. S
 4. What does not happen again is forgiven if the worker was damaged. On a sound worker it stands, with the calls
    that came before: the implementation keeps state, or races.
 5. A busy machine may explain two timeouts, if the same calls then go through.
-6. A refusal of an invalid case counts only if its control passes.
+6. A refusal of an invalid case, and a failure or a skip in a context, count only if their controls pass.
 """
 
 from __future__ import annotations
@@ -22,9 +22,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from slicecheck.adapters.host import Question
-from slicecheck.corpus.controls import refusal_control
-from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.controls import held_to, holds, is_refusal
+from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.results.controls import holds, is_refusal, with_controls
 from slicecheck.results.detail import History
 from slicecheck.results.outcome import DEATHS, Outcome, Standing
 from slicecheck.results.reply import Reply
@@ -47,6 +46,7 @@ class _Attempt:
     result: Result
     past: Past
     asked: Sequence[Request]  # the worker's latest requests, which end with the case and its check
+    harmful: bool = False  # the case may have damaged the worker, whatever its controls then made of it
     relapse: Result | None = None
 
 
@@ -77,20 +77,26 @@ class Referee:
         result, asked = self._judge(entry, seat, response), seat.recent
         if result.klass == CaseClass.VALID and holds(result):
             self._canary = self._canary or entry
-        if result.outcome in (Outcome.SKIPPED, Outcome.COMPILED) or (holds(result) and not is_refusal(result)):
+        plain_skip = result.outcome == Outcome.SKIPPED and not entry.case.context
+        if plain_skip or (holds(result) and not is_refusal(result)):
             return _Attempt(self._mark(result), past, asked)
-        check, relapse = self._canary, None
-        if is_refusal(result):
-            control = refusal_control(entry.case)
-            control_result, relapse = self._control(control, seat)
-            result = held_to(result, control_result)
-            check = control if holds(control_result) else check
+        harmful, check, relapse = _may_damage(result), self._canary, None
+
+        def ask(control: CorpusEntry) -> Result:
+            nonlocal check, relapse
+            alone, here = self._control(control, seat)
+            relapse = relapse or here
+            if holds(alone) and not entry.case.context:  # the legal call that is most like the case
+                check = control
+            return alone
+
+        result = with_controls(entry.case, result, ask)
         if check and not relapse and seat.alive and self._counts["stateful"] < STATEFUL_FAILURES:
             again = self._judge(check, seat, seat.ask(self._request(check))[0])
             if again.failed:
                 relapse = again
                 seat.renew()
-        return _Attempt(self._mark(result), past, asked, relapse)
+        return _Attempt(self._mark(result), past, asked, harmful, relapse)
 
     def _control(self, control: CorpusEntry, seat: Seat) -> tuple[Result, Result | None]:
         """Its result alone, which is worked out once; and its failure, if it failed only on this worker."""
@@ -124,7 +130,7 @@ class Referee:
 
     def _own_result(self, attempt: _Attempt, seat: Seat) -> Result:
         """What an attempt shows by itself."""
-        if attempt.relapse and not _may_damage(attempt.result):
+        if attempt.relapse and not attempt.harmful:
             return self._held_against(attempt, _relapsed(attempt.result, attempt.relapse), attempt.result, seat)
         confirmed = attempt.result.failed and not attempt.past.calls
         return replace(attempt.result, confirmed=True) if confirmed else attempt.result
@@ -133,7 +139,7 @@ class Referee:
         """Rule 4: the first attempt went wrong, and the one on a fresh worker did not."""
         if first.result.failed and _surprises(first.result):
             failure = first.result
-        elif first.relapse and not _may_damage(first.result) and not alone.after:
+        elif first.relapse and not first.harmful and not alone.after:
             failure = _relapsed(first.result, first.relapse)
         else:
             return alone if first.result.outcome == alone.outcome or alone.after else _forgiven(first.result, alone)
