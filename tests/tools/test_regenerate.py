@@ -80,6 +80,30 @@ def test_a_wrong_expect_writes_nothing_but_candidates(cli, folder, tmp_path):
     assert json.loads((tmp_path / "review/small.golden.json").read_text())["cases"]["past-end"]["class"] == "valid"
 
 
+def test_candidates_replace_only_their_own_earlier_output(folder, tmp_path):
+    review = tmp_path / "review"
+
+    def again(source=folder, out=review):
+        return regenerate((str(source),), "litert", 1, False, out)[1]
+
+    assert again() == 0
+    edit(folder / "small.yaml", '"2:0"', '"3:0"')
+    assert again() == 0 and '"3:0"' in (review / "small.yaml").read_text()
+    other = shutil.copytree(folder, tmp_path / "other")
+    edit(other / "small.yaml", '"3:0"', '"4:0"')
+    before = snapshot(review), snapshot(other)
+    with pytest.raises(InputError, match="belongs to the regeneration of"):
+        again(other)
+    with pytest.raises(InputError, match="this command did not write it"):
+        again(out=other)
+    with pytest.raises(InputError, match="holds these very cases"):
+        again(other, other)
+    assert (snapshot(review), snapshot(other)) == before
+    edit(review / "small.yaml", '"3:0"', '"5:0"')
+    with pytest.raises(InputError, match="it was edited since"):
+        again()
+
+
 @pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), KeyboardInterrupt()])
 def test_a_failed_write_leaves_every_golden_whole(folder, monkeypatch, fault):
     shutil.copy(folder / "small.yaml", folder / "second.yaml")

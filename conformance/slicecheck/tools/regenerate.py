@@ -2,21 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from slicecheck.corpus import locate
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.casefile import read_cases
 from slicecheck.corpus.describe import summarize
+from slicecheck.corpus.entries import FileContents, for_each, recalled
 from slicecheck.corpus.goldens import Golden, dump_goldens, golden_path, read_goldens
-from slicecheck.corpus.selection import read_files
-from slicecheck.running.oracle import Oracle
-from slicecheck.support.errors import InputError
-from slicecheck.support.files import read_bytes, shown, write_files
-from slicecheck.support.limits import JSON_BYTES
+from slicecheck.corpus.locate import CaseFile
+from slicecheck.running.oracle import Oracle, Testimony
+from slicecheck.support.errors import InputError, UnknownFormat
+from slicecheck.support.files import encoded, read_bytes, shown, write_files
+from slicecheck.support.limits import YAML_BYTES
+from slicecheck.support.owned import Output, write_owned
 from slicecheck.support.progress import progress
+from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
+
+
+class Change(IntEnum):
+    """The most urgent first."""
+
+    STOPS_GATING = 1
+    OTHER_CLASS = 2
+    OTHER_ANSWER = 3
+    NO_GOLDEN = 4
+    NO_CASE = 5
+
+
+class Source(NamedTuple):
+    file: CaseFile
+    cases: list[Case]
+    known: FileContents | None  # its cases with their stored goldens, if the cache has them
 
 
 @dataclass
@@ -24,9 +46,9 @@ class Regeneration:
     engine: str
     cases: int = 0
     old_engines: set[str] = field(default_factory=set)
-    drift: list[tuple[int, str]] = field(default_factory=list)  # by urgency, the lowest first
+    drift: list[tuple[Change, str]] = field(default_factory=list)
     objections: list[str] = field(default_factory=list)
-    files: dict[Path, str | bytes] = field(default_factory=dict)
+    goldens: dict[CaseFile, dict[str, Golden]] = field(default_factory=dict)
 
 
 def regenerate(
@@ -38,67 +60,102 @@ def regenerate(
         raise InputError(
             "the bundled goldens are part of this installation; give your own cases' PATH, --check or --out DIR"
         )
+    if out and any((out / file.relative).resolve() == file.path.resolve() for file in files):
+        raise InputError(f"--out: {shown(out)} holds these very cases; without --out, the goldens go beside them")
     with Oracle(engine, jobs) as oracle:
         if len(files) > 10:  # reading that many takes as long
             oracle.warm_up()
-        read = read_files(files)
-        everything = [case for _, cases in read for case in cases]
+        read = for_each(files, _read)
+        everything = [case for source in read for case in source.cases]
         state = Regeneration(oracle.engine, len(everything))
-        testimonies = iter(list(progress(oracle.ask(everything), len(everything), "regenerate")))
-    for file, cases in read:
-        goldens = {}
-        for case, (golden, objection) in zip(cases, testimonies, strict=False):
-            goldens[case.name] = golden
-            if case.expect not in ("any", golden.klass):
-                objection = objection or f"`expect` is {case.expect}, but it is {_tell(case, golden)}"
-            if objection:
-                state.objections.append(f"{shown(file.path)}:{case.line}: {case.id}: {objection}")
-        _compare(state, file, cases, goldens)
-        if check:
-            continue
-        target = out / file.relative if out else file.path
-        state.files[golden_path(target)] = dump_goldens(state.engine, goldens)
-        if out:  # with its cases, so that the folder can be run as it is
-            state.files[target] = read_bytes(file.path, JSON_BYTES)
-    write = not check and (out is not None or not state.objections)
-    if write:
-        write_files({path: text for path, text in state.files.items() if not _holds(path, text)})
-    return _report(state, check, out, write), int(bool(state.objections or (check and state.drift)))
+        testimonies = iter(progress(oracle.ask(everything), len(everything), "regenerate"))
+        for source in read:
+            _take(state, source, testimonies)
+    if out:
+        _write_candidates(state, out)
+    elif not check and not state.objections:
+        texts = {golden_path(file.path): dump_goldens(state.engine, goldens) for file, goldens in state.goldens.items()}
+        write_files({path: text for path, text in texts.items() if not _holds(path, text)})
+    return _report(state, check, out), int(bool(state.objections or (check and state.drift)))
 
 
-def _holds(path: Path, content: str | bytes) -> bool:
-    return path.is_file() and path.read_bytes() == (content.encode() if isinstance(content, str) else content)
+def _read(file: CaseFile) -> Source:
+    if known := recalled(file):
+        return Source(file, [entry.case for entry in known.entries], known)
+    return Source(file, read_cases(file.path, file.family), None)
 
 
-def _compare(state: Regeneration, file: locate.CaseFile, cases: list[Case], goldens: dict[str, Golden]) -> None:
+def _take(state: Regeneration, source: Source, testimonies: Iterator[Testimony]) -> None:
+    goldens = state.goldens[source.file] = {}
+    for case, (golden, objection) in zip(source.cases, testimonies, strict=False):
+        goldens[case.name] = golden
+        if case.expect not in ("any", golden.klass):
+            objection = objection or f"`expect` is {case.expect}, but it is {_tell(case, golden)}"
+        if objection:
+            state.objections.append(f"{shown(source.file.path)}:{case.line}: {case.id}: {objection}")
+    if (
+        source.known
+        and source.known.orphans == 0
+        and [e.golden for e in source.known.entries] == list(goldens.values())
+    ):
+        state.old_engines.add(source.known.engine)
+    else:
+        _compare(state, source, goldens)
+
+
+def _write_candidates(state: Regeneration, out: Path) -> None:
+    """With their cases, so that the folder can be run as it is."""
+    outputs = {}
+    for file, goldens in state.goldens.items():
+        subject = f"regeneration of {shown(file.path)}"
+        outputs[file.relative.as_posix()] = Output(subject, read_bytes(file.path, YAML_BYTES))
+        outputs[golden_path(file.relative).as_posix()] = Output(subject, dump_goldens(state.engine, goldens))
+    write_owned(out, outputs)
+
+
+def _holds(path: Path, content: str) -> bool:
+    return path.is_file() and path.read_bytes() == encoded(content)
+
+
+def _compare(state: Regeneration, source: Source, goldens: dict[str, Golden]) -> None:
+    path = golden_path(source.file.path)
     stored: dict[str, Any] = {}
-    if golden_path(file.path).exists():
+    if path.exists():
         try:
-            engine, stored = read_goldens(golden_path(file.path))
+            engine, stored = read_goldens(path)
             state.old_engines.add(engine)
+        except UnknownFormat:
+            raise
         except InputError as error:
-            if "upgrade slicecheck" in str(error):  # a later release's file is not ours to replace
-                raise
-            state.drift.append((3, str(error)))
-    for case in cases:
-        new = goldens[case.name]
-        try:
-            old = Golden.from_json(stored[case.name], case) if case.name in stored else None
-            lack = "stale" if case.name in stored else "missing"
-        except ValueError:
-            old, lack = None, "damaged"
-        if old is None:
-            state.drift.append((3, f"{case.id}: the golden is {lack}; the case is {new.klass}"))
-        elif old != new:
-            urgency = 0 if _grip(new) < _grip(old) else 1 if old.klass != new.klass else 2
-            title = case.id + (" (stops gating)" if urgency == 0 else "")
-            state.drift.append((urgency, f"{title}\n  old: {_tell(case, old)}\n  new: {_tell(case, new)}"))
-    state.drift += [(4, f"{file.family}/{name}: the golden has no case") for name in stored if name not in goldens]
+            state.drift.append((Change.NO_GOLDEN, str(error)))
+    for case in source.cases:
+        if drift := _drift(case, stored, goldens[case.name]):
+            state.drift.append(drift)
+    orphans = (name for name in stored if name not in goldens)
+    state.drift += [(Change.NO_CASE, f"{source.file.family}/{name}: the golden has no case") for name in orphans]
+
+
+def _drift(case: Case, stored: dict[str, Any], new: Golden) -> tuple[Change, str] | None:
+    try:
+        old = Golden.from_json(stored[case.name], case) if case.name in stored else None
+        lack = "stale" if case.name in stored else "missing"
+    except ValueError:
+        old, lack = None, "damaged"
+    if old is None:
+        return Change.NO_GOLDEN, f"{case.id}: the golden is {lack}; the case is {new.klass}"
+    if old == new:
+        return None
+    both = f"\n  old: {_tell(case, old)}\n  new: {_tell(case, new)}"
+    if _grip(new) < _grip(old):
+        return Change.STOPS_GATING, f"{case.id} (stops gating){both}"
+    return Change.OTHER_ANSWER if old.klass == new.klass else Change.OTHER_CLASS, case.id + both
 
 
 def _grip(golden: Golden) -> int:
     """How much a golden demands of an implementation."""
-    return 2 if golden.klass != CaseClass.DISPUTED else int(golden.interpreter != "undefined")
+    if golden.klass != CaseClass.DISPUTED:
+        return 2
+    return 0 if golden.interpreter == "undefined" else 1
 
 
 def _tell(case: Case, golden: Golden) -> str:
@@ -107,16 +164,20 @@ def _tell(case: Case, golden: Golden) -> str:
     return "invalid" if golden.klass == CaseClass.INVALID else f"valid, {summarize(case, golden.rules)}"
 
 
-def _report(state: Regeneration, check: bool, out: Path | None, written: bool) -> str:
+def _report(state: Regeneration, check: bool, out: Path | None) -> str:
     others = sorted(state.old_engines - {state.engine})
     lines = [f"engine: {state.engine}" + (f" (the stored goldens are from {', '.join(others)})" if others else "")]
     # New and removed cases are routine when goldens are being written.
-    lines += [text for urgency, text in sorted(state.drift, key=lambda item: item[0]) if check or urgency < 3]
+    by_urgency = sorted(state.drift, key=lambda item: item[0])
+    lines += [text for change, text in by_urgency if check or change < Change.NO_GOLDEN]
     lines += state.objections
-    count = f"{state.cases} cases, {len(state.drift) or 'none'} {'drifted' if check else 'changed'}"
+    last = f"{counted(state.cases, 'case')}, {len(state.drift) or 'none'} {'drifted' if check else 'changed'}"
     if state.objections:
-        count += f", {len(state.objections)} not as expected"
-    if written:
-        return "\n".join([*lines, f"{count}; goldens are {f'in {shown(out)}' if out else 'beside the cases'}"])
-    advice = "" if check else "; nothing was written: correct `expect`, or review candidates with --out DIR"
-    return "\n".join([*lines, count + advice])
+        last += f", {len(state.objections)} not as expected"
+    if out:
+        last += f"; goldens are in {shown(out)}"
+    elif not check and state.objections:
+        last += "; nothing was written: correct `expect`, or review candidates with --out DIR"
+    elif not check:
+        last += "; goldens are beside the cases"
+    return "\n".join([*lines, last])
