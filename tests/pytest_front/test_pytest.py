@@ -42,7 +42,19 @@ def test_pytest_and_the_command_give_the_same_verdicts(session, cli, small, writ
     assert (tmp_path / "out/report.html").exists()
     assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase/failure")) == 3
     assert "3 failed" in session(*MOODY, "--slicecheck-option", PLAN, "--lf", *flags).stdout
-    assert len(outcomes(tmp_path / "out")) == 3
+    assert (len(outcomes(tmp_path / "out")), len(outcomes(tmp_path / "out-rerun"))) == (19, 3)
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
+def test_a_printed_node_id_reruns_its_test(session, tmp_path, flags):
+    done = session(*MOODY, "slicecheck::small/reverse[int8-r3a1]", *flags)
+    assert done.returncode == 0 and "1 passed" in done.stdout
+    assert outcomes(tmp_path / "out") == {"small/reverse[int8-r3a1]": "pass"}
+
+
+def test_an_unknown_node_id_is_named(session):
+    done = session(*MOODY, "slicecheck::small/revers")
+    assert done.returncode == 4 and "slicecheck::small/revers: the selection has no case" in done.stderr
 
 
 def test_k_selects_by_id_and_x_leaves_the_run_incomplete(session, tmp_path):
@@ -62,9 +74,10 @@ def test_a_baseline_gives_strict_xfails(session):
     assert done.returncode == 1 and "2 failed" in done.stdout and "[XPASS(strict)]" in done.stdout
 
 
-def test_skipping_everything_is_not_a_pass(session):
-    done = session("--slicecheck", f"{broken.__file__}:skips")
-    assert done.returncode == 1 and "19 skipped" in done.stdout and "no valid case passed" in done.stdout
+def test_skipping_everything_is_not_a_pass(session, tmp_path):
+    done = session("--slicecheck", f"{broken.__file__}:skips", "--junitxml=junit.xml")
+    assert done.returncode == 1 and "1 failed, 19 skipped" in done.stdout
+    assert "no valid case passed" in ElementTree.parse(tmp_path / "junit.xml").find(".//testcase/failure").text
 
 
 @pytest.mark.parametrize("flags", [[], ["-n", "2"]], ids=["alone", "xdist"])
@@ -133,7 +146,8 @@ def test_a_lost_device_gives_status_3_as_from_the_command(session, flags):
     assert done.returncode == 3 and "INCOMPLETE" in done.stdout
 
 
-def test_a_suite_that_cannot_start_leaves_no_old_results(session, tmp_path):
-    for flags in (["--slicecheck=refrence"], ["--slicecheck=reference", "--slicecheck-dtype=flaot"]):
+def test_a_suite_that_cannot_start_leaves_no_old_results(session, write, tmp_path):
+    right, unreadable = "--slicecheck=reference", write("test_unreadable.py", "(").name
+    for flags in (["--slicecheck=refrence"], [right, "--slicecheck-dtype=flaot"], [right, unreadable]):
         assert session("--slicecheck=reference").returncode == 0
         assert session(*flags).returncode == 2 and not (tmp_path / "out/results.json").exists()

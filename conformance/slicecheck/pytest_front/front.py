@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from slicecheck.corpus.keys import as_name
-from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState
+from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState, folder_name
 from slicecheck.pytest_front.suite import Suite
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, not_run
@@ -27,6 +26,7 @@ class Front:
         self._config, self._collected_by_xdist = config, collected_by_xdist
         self._plans: dict[str, SuiteState] = {}
         self._summaries: list[str] = []
+        self._named: set[str] = set()  # node ids of that suite, given as arguments
         flags = {o.key: getattr(config.option, f"slicecheck_{o.key}") for o in (*SELECTION, *SETUP, *GATE)}
         self._flags = {key: value for key, value in flags.items() if value not in (None, False)}
         self._writes = not hasattr(config, "workerinput")
@@ -34,7 +34,7 @@ class Front:
     def collector(self, parent: pytest.Collector, name: str, suite: Suite) -> Cases:
         """For a suite in a test file. The command line's options win over its own."""
         suite, key = suite.beside(parent.path.parent), f"{parent.nodeid}::{name}"
-        given = {"out": f"reports/{_folder(key)}", **suite.given, **self._flags}
+        given = {"out": f"reports/{folder_name(key)}", **suite.given, **self._flags}
         try:
             plan = SuiteState(key, suite.adapter, given)
             if plan.gate.update and any(other.gate.baseline == plan.gate.baseline for other in self._plans.values()):
@@ -51,17 +51,22 @@ class Front:
         config = self._config
         if config.args_source != pytest.Config.ArgsSource.ARGS:
             config.args = []  # the suite alone, not whatever tests lie in this folder
+        self._named = {arg for arg in config.args if arg.startswith(f"{_FLAG}::")}
+        config.args = [arg for arg in config.args if arg not in self._named]  # pytest would look for a file
         try:
             plan = self._plans[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
             if self._writes and plan.corpus and (processes := len(config.getoption("tx", None) or ())):
                 plan.open(processes).close()  # one message, not one from each xdist worker
         except InputError as error:
             pytest.exit(f"slicecheck: {error}", 2)
+        if self._named and (unknown := self._named - {f"{_FLAG}::{entry.case.id}" for entry in plan.corpus.entries}):
+            raise pytest.UsageError(f"{min(unknown)}: the selection has no case with this id")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> Generator[None]:
         if _FLAG in self._plans:
-            items += session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, plan=self._plans[_FLAG]))
+            cases = session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, plan=self._plans[_FLAG]))
+            items += (item for item in cases if not self._named or item.nodeid in self._named)
         return (yield)
 
     @pytest.hookimpl(wrapper=True)
@@ -83,17 +88,21 @@ class Front:
             plan.adapter = msgspec.convert(data["adapter"], AdapterRecord)
         plan.results[result.id] = result
 
+    @pytest.hookimpl(tryfirst=True)  # before --junitxml is written
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        broke_off = session.exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
         for plan in self._plans.values():
             plan.close()
+            if broke_off and self._writes and not plan.adapter:
+                plan.set_aside()
         selected = set(*self._collected_by_xdist) or {item.nodeid for item in session.items}
         done = [plan for plan in self._plans.values() if plan.adapter]
         for plan in done:
-            gate = plan.gate
-            if gate.out and len(done) > 1 and "out" in self._flags:
-                gate = replace(gate, out=gate.out / _folder(plan.key))
+            if len(done) > 1 and "out" in self._flags:
+                plan.folder /= folder_name(plan.key)
+            run = _run(plan, selected)
             try:
-                text, status = gate.finish(_run(plan, selected))
+                text, status = replace(plan.gate, out=plan.folder_for(len(run.results))).finish(run)
             except InputError as error:
                 text, status = f"error: {error}", 2
             self._summaries.append(text)
@@ -101,15 +110,22 @@ class Front:
                 session.exitstatus = status  # as `run` gives it. pytest's own depends on whether xdist is at work
             elif status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
+                self._fail_a_test(f"{plan.key}::verdict", text)
+
+    def _fail_a_test(self, nodeid: str, text: str) -> None:
+        """For whoever reads the tests' reports and not the exit status, such as a CI page."""
+        location = nodeid, None, nodeid
+        for report in (
+            pytest.TestReport(nodeid, location, {}, "passed", None, "setup"),
+            pytest.TestReport(nodeid, location, {}, "failed", text, "call"),
+            pytest.TestReport(nodeid, location, {}, "passed", None, "teardown"),
+        ):
+            self._config.hook.pytest_runtest_logreport(report=report)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for text in self._summaries:
             terminalreporter.section("slicecheck")
             terminalreporter.write_line(text)
-
-
-def _folder(key: str) -> str:
-    return as_name(key.replace(".py::", "::"))
 
 
 def _run(plan: SuiteState, selected: set[str]) -> Run:

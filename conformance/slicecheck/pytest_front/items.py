@@ -15,21 +15,27 @@ from typing import Any
 import pytest
 from msgspec import to_builtins
 
-from slicecheck.corpus.selection import Corpus, CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.corpus.keys import as_name
+from slicecheck.corpus.selection import Corpus
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
-from slicecheck.results.run import AdapterRecord
+from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.results.verdict import objection, skips_fail
 from slicecheck.running.probe import takes_models
 from slicecheck.running.runner import Runner, in_running_order
 from slicecheck.session import settings
-from slicecheck.session.folder import set_aside
+from slicecheck.session.folder import for_rerun, set_aside
 from slicecheck.session.gate import Gate
 from slicecheck.session.options import GATE, SELECTION, SETUP
 from slicecheck.support.errors import InputError
 from slicecheck.support.signals import interrupt_on_stop
 from slicecheck.support.text import plain
+
+
+def folder_name(key: str) -> str:
+    return as_name(key.replace(".py::", "::"))
 
 
 class SuiteState:
@@ -38,7 +44,7 @@ class SuiteState:
     def __init__(self, key: str, adapter: str, given: dict[str, Any]) -> None:
         self.key, self.given = key, given
         own = [{o.key: given[o.key] for o in options if o.key in given} for options in (SELECTION, SETUP, GATE)]
-        self._folder = Gate(out=Path(given["out"]) if given.get("out") else None).folder(adapter)
+        self.folder = Gate(out=Path(given["out"]) if given.get("out") else None).folder(adapter)
         with self._or_set_aside():
             self.selection, self.setup = settings.selection(**own[0]), settings.setup(adapter, **own[1])
             self.gate = settings.gate(**own[2])
@@ -58,19 +64,30 @@ class SuiteState:
         try:
             yield
         except InputError:
-            set_aside(self._folder)
+            self.set_aside()
             raise
+
+    def set_aside(self) -> None:
+        set_aside(self.folder)
+        set_aside(self.folder / folder_name(self.key))  # its place when several suites share --slicecheck-out
+
+    def folder_for(self, count: int) -> Path:
+        """Where a run of that many of the cases writes: never over the report of them all."""
+        if count < len(self.corpus.entries) or self.selection.rerun:
+            with contextlib.suppress(InputError):
+                earlier = Run.load(self.folder).selection
+                if not earlier.deselected and not earlier.failed:
+                    return for_rerun(self.folder)
+        return self.folder
 
     def open(self, processes: int) -> Runner:
         """`processes` is the number of xdist workers, each of which gets one worker of ours, or 0."""
         setup = replace(self.setup, jobs=1) if processes else self.setup
-        set_aside(self._folder)
-        runner = Runner(setup, self.baseline)
-        if runner.max_workers and processes > runner.max_workers:
-            runner.close()
-            raise InputError(
-                f"adapter `{setup.adapter}` allows {runner.max_workers} at a time: give pytest -n {runner.max_workers}"
-            )
+        with self._or_set_aside():
+            runner = Runner(setup, self.baseline)
+            if (most := runner.max_workers) and processes > most:
+                runner.close()
+                raise InputError(f"adapter `{setup.adapter}` allows {most} at a time: give pytest -n {most}")
         return runner
 
     def close(self) -> None:
@@ -139,8 +156,10 @@ class CaseItem(pytest.Item):
 
     def _start(self) -> Runner:
         processes = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if hasattr(self.config, "workerinput") else 0
+        ours = [item for item in self.session.items if isinstance(item, CaseItem) and item.plan is self.plan]
         try:
             with contextlib.chdir(self.config.invocation_params.dir):  # an earlier test may have left it
+                set_aside(self.plan.folder_for(len(ours)))
                 runner = self.plan.open(processes)
         except InputError as error:
             if not processes:
@@ -150,8 +169,7 @@ class CaseItem(pytest.Item):
         if threading.current_thread() is threading.main_thread():
             interrupt_on_stop()
         if not processes:  # run ahead of pytest, on all cores
-            later = self.session.items[self.session.items.index(self) :]
-            runner.start(item.entry for item in later if isinstance(item, CaseItem) and item.plan is self.plan)
+            runner.start(item.entry for item in ours[ours.index(self) :])
         return runner
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

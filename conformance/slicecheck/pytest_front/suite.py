@@ -11,7 +11,8 @@ from typing import Any
 from slicecheck.session.options import GATE, SELECTION, SETUP
 from slicecheck.support.errors import suggest
 
-_KEYWORDS = {{"klass": "class_", "option": "options"}.get(o.key, o.key): o.key for o in (*SELECTION, *SETUP, *GATE)}
+_RENAMED = {"klass": "class_", "having": "with_", "option": "options"}
+_KEYWORDS = {_RENAMED.get(o.key, o.key): o.key for o in (*SELECTION, *SETUP, *GATE)}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Suite:
         if cases := given.get("cases"):
             given["cases"] = [path(os.fspath(p)) for p in ([cases] if isinstance(cases, str | Path) else cases)]
         for key in ("baseline", "profile"):
-            if given.get(key) and (key == "baseline" or "." in str(given[key])):
+            if isinstance(given.get(key), str | Path) and given[key] and (key == "baseline" or "." in str(given[key])):
                 given[key] = path(os.fspath(given[key]), new=key == "baseline")
         return Suite(adapter, given)
 
@@ -45,7 +46,7 @@ def suite(adapter: Any, **settings: Any) -> Any:
     """Assigned to a name in a test file, this becomes one test per case.
 
     `adapter` is an adapter's name, or a function or class at the top level of a file. The settings are the
-    options of `slicecheck run`, with `class_` for `--class` and a dict `options` for `--option`.
+    options of `slicecheck run`, with `class_` for `--class`, `with_` for `--with`, and a dict `options` for `--option`.
     """
     for key in settings.keys() - _KEYWORDS.keys():
         raise TypeError(f"suite() has no setting `{key}`; {suggest(key, _KEYWORDS)}")
