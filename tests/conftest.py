@@ -12,6 +12,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The tests' case files stay out of the user's cache."""
+    os.environ["SLICECHECK_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def cli(tmp_path):
     """Runs `slicecheck ...` in a new process, in the test's own folder."""

@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from slicecheck.session import settings
-from slicecheck.session.folder import set_aside
+from slicecheck.session import folder, settings
 from slicecheck.session.gate import Gate
 from slicecheck.session.options import GATE, SELECTION, SETUP, Option
 
@@ -26,15 +25,16 @@ class WritesRun(click.Command):
         given, _, _ = self.make_parser(lenient).parse_args(list(args))
         texts = {key: value for key, value in given.items() if isinstance(value, str) and value}
         name = texts.get("adapter") or (texts.get("name", "target") if self.name == "import" else None)
-        out = Path(texts["out"]) if "out" in texts else Gate().folder(name) if name else None
-        read = given["results"] if isinstance(given.get("results"), tuple) else ()
-        if out and not {"-h", "--help"} & set(args) and not any(_lies_in(Path(path), out) for path in read):
-            set_aside(out)
+        out = Gate().folder(name) if name else None
+        read = list(given["results"]) if isinstance(given.get("results"), tuple) else []
+        if out and "failed" in texts:
+            out = folder.for_rerun(out)
+            read.append(texts["failed"])
+        if "out" in texts:
+            out = Path(texts["out"])
+        if out and not {"-h", "--help"} & set(args) and not any(folder.holds(out, path) for path in read):
+            folder.set_aside(out)
         return super().parse_args(ctx, args)
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    return folder.resolve() in (path.resolve(), path.resolve().parent)
 
 
 def _group(name: str, options: Iterable[Option], build: Callable[..., Any], *more: str) -> Decorator:

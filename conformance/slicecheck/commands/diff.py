@@ -15,7 +15,7 @@ def command(old: Path, new: Path, everything: bool) -> int:
     """List regressions, fixes and changed sides between two runs.
 
     OLD and NEW are results files or their folders. The exit status is 1 if anything regressed,
-    and otherwise 3 if NEW lacks a case of OLD.
+    and otherwise 3 if NEW lacks a case of OLD without being a rerun by --failed.
     """
     text, status = diff(Run.load(old), Run.load(new), None if everything else 50)
     click.echo(text)

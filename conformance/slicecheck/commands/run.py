@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Setup
+from slicecheck.session.folder import for_rerun
 from slicecheck.session.gate import Gate
 from slicecheck.session.whole_run import run_selection
 
@@ -16,6 +19,8 @@ def command(selection: Selection, setup: Setup, gate: Gate) -> int:
 
     ADAPTER is a name from `slicecheck adapters`, file.py:name, package.module:name, or a shared library.
     """
+    if selection.rerun and not gate.out:
+        gate = replace(gate, out=for_rerun(gate.folder(setup.adapter)))
     baseline = gate.check(setup.adapter, selection.record())
     summary, status = gate.finish(run_selection(selection, setup, baseline))
     click.echo(summary)

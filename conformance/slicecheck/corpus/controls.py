@@ -6,8 +6,8 @@ import functools
 from dataclasses import replace
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import Golden
-from slicecheck.corpus.selection import CorpusEntry
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 from sliceoracle.contexts import WITHOUT_OPERATOR

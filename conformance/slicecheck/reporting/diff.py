@@ -8,7 +8,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
-from slicecheck.support.text import plain
+from slicecheck.support.text import counted, plain
 
 _SECTIONS = (
     "Regressions",
@@ -43,8 +43,12 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
         if section := _section(was, now):
             change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
             sections[section].append(f"{id}: {change}" + (f": {evidence(now)}" if now.failed else ""))
-    sections["Only in the old run"] = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
+    left_out = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
     lines = [f"{word}: {run.adapter.name} {run.adapter.version}" for word, run in (("old", old), ("new", new))]
+    if not new.selection.failed:
+        sections["Only in the old run"] = left_out
+    elif left_out:
+        lines.append(f"The new run repeats what failed, so it says nothing of {counted(len(left_out), 'other case')}.")
     for title, rows in sections.items():
         if rows:
             lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]

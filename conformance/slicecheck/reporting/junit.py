@@ -30,6 +30,7 @@ def _render(summary: Summary, longest: int) -> str:
     run, objections = summary.run, {result.id: why for result, why in summary.objections}
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=f"slicecheck {run.adapter}")
+    SubElement(SubElement(suite, "properties"), "property", name="claim", value=summary.verdict.claim)
     for result in run.results:
         folder = result.id.rpartition("/")[0]
         case = SubElement(suite, "testcase", classname=folder, name=result.id, time=f"{result.seconds:.4f}")
@@ -43,7 +44,7 @@ def _render(summary: Summary, longest: int) -> str:
     if run.missing_shards or (summary.verdict.status == 1 and not objections):  # no single case says it
         case = SubElement(suite, "testcase", classname="slicecheck", name="verdict")
         SubElement(case, "failure", message="; ".join(summary.verdict.reasons))
-    suite.set("tests", str(len(suite)))
+    suite.set("tests", str(len(suite.findall("testcase"))))
     suite.set("time", f"{sum(result.seconds for result in run.results):.4f}")
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

@@ -36,9 +36,10 @@ class AdapterRecord(Struct, frozen=True):
         for key, value in self.options.items():
             if isinstance(value, str):  # the others came from pyproject.toml, and will again
                 words += ["--option", f"{key}={value}"]
-        if self.python:
+        in_workers = name != "debug"
+        if self.python and in_workers:
             words += ["--python", self.python]
-        if self.timeout != limits.CASE_SECONDS:
+        if self.timeout != limits.CASE_SECONDS and in_workers:
             words += ["--timeout", f"{self.timeout:g}"]
         if disputed != "either":
             words += ["--disputed", disputed]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from slicecheck.results.claim import claim
 from slicecheck.results.outcome import DEATHS, Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
@@ -19,7 +20,7 @@ class Verdict:
     word: str  # conforms, partial, compiles, as baselined, does not conform, baseline is stale or incomplete
     reasons: list[str]
     notes: list[str]  # what limits the verdict's worth, without changing it
-    claim: str = ""  # what was tested, in words, and how much was not
+    claim: str  # what was tested, in words, and how much was not
 
 
 def objection(result: Result, *, strict_skips: bool) -> str:
@@ -50,19 +51,23 @@ def tallies(run: Run) -> dict[CaseClass, dict[Outcome, int]]:
 
 
 def verdict(run: Run) -> Verdict:
-    bad, notes = [result for result, _ in objections(run)], list(_notes(run))
+    return Verdict(*_decide(run), list(_notes(run)), claim(run.selection))
+
+
+def _decide(run: Run) -> tuple[int, str, list[str]]:
+    bad = [result for result, _ in objections(run)]
     faults, gaps = list(_faults(run, bad)), list(_gaps(run))
     stale = []
     if fixed := sum(result.baseline == Standing.FIXED for result in bad):
         stale = [f"{counted(fixed, 'case')} in the baseline now passed: prune it with --update-baseline"]
     if faults or stale:
-        return Verdict(1, "does not conform" if faults else "baseline is stale", faults + stale + gaps, notes)
+        return 1, "does not conform" if faults else "baseline is stale", faults + stale + gaps
     if gaps:
-        return Verdict(3, "incomplete", gaps, notes)
+        return 3, "incomplete", gaps
     limits = list(_limits(run))
     if not limits:
-        return Verdict(0, "conforms", [f"no failure in {counted(len(run.results), 'case')}"], notes)
-    return Verdict(0, limits[0][0], [reason for _, reason in limits], notes)
+        return 0, "conforms", [f"no failure in {counted(len(run.results), 'case')}"]
+    return 0, limits[0][0], [reason for _, reason in limits]
 
 
 def lack_of_evidence(counts: Counter[tuple[CaseClass, Outcome]]) -> str:
@@ -125,6 +130,8 @@ def _limits(run: Run) -> Iterator[tuple[str, str]]:
         yield "partial", f"{counted(count, 'case')} skipped, and a skip is not a pass"
     if count := counts[Outcome.INCONCLUSIVE]:
         yield "partial", f"{counted(count, 'case')} inconclusive, since a control did not pass"
+    if count := run.selection.untested_operators:
+        yield "partial", f"{counted(count, 'operator')} of the model untested, since `extract` left them out"
 
 
 def _notes(run: Run) -> Iterator[str]:

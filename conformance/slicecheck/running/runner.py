@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, Protocol, Self
 
 from slicecheck.adapters.host import AdapterHost, AdapterInfo, Question, ScriptQuestion
+from slicecheck.corpus.budget import early
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import AdapterRecord
@@ -146,11 +147,12 @@ class Runner:
 def in_running_order(entries: Iterable[CorpusEntry], baseline: Expectations | None = None) -> list[CorpusEntry]:
     """First the valid cases that must pass, so that no known failure can have damaged their workers.
 
-    Those that need ml_dtypes come late, so that few workers pay for its import.
+    The strongest lead, so that a common fault shows at once. Those that need ml_dtypes come late, so that few
+    workers pay for its import.
     """
 
-    def place(entry: CorpusEntry) -> tuple[bool, bool, bool]:
+    def place(entry: CorpusEntry) -> tuple[bool, bool, bool, int]:
         listed = baseline is not None and baseline.lists(entry)
-        return entry.golden.klass != CaseClass.VALID, listed, not DTYPES[entry.case.dtype].native
+        return entry.golden.klass != CaseClass.VALID, listed, not DTYPES[entry.case.dtype].native, early(entry)
 
     return sorted(entries, key=place)

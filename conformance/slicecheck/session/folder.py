@@ -14,6 +14,17 @@ REPORT, MARKDOWN, JUNIT = "report.html", "summary.md", "junit.xml"
 _NAMES = (FILE, REPORT, MARKDOWN, JUNIT)
 
 
+def for_rerun(folder: Path) -> Path:
+    """Where a run of a few cases writes by default, so that it does not replace the report of the whole."""
+    return folder.with_name(f"{folder.name}-rerun")
+
+
+def holds(folder: Path, results: str | Path) -> bool:
+    """Whether these results, given as their file or their folder, are the folder's."""
+    path = Path(results).resolve()
+    return folder.resolve() == (path if path.is_dir() else path.parent)
+
+
 def set_aside(folder: Path) -> None:
     """Renames what an earlier run left. It is kept until there is something to replace it."""
     for name in _NAMES:

@@ -11,18 +11,23 @@ class Option(NamedTuple):
 
     @property
     def key(self) -> str:
-        return "klass" if self.flag == "class" else self.flag.replace("-", "_")
+        return {"class": "klass", "with": "having"}.get(self.flag, self.flag.replace("-", "_"))
 
 
 SELECTION = (
     Option("cases", "PATH", "A case file or folder. `builtin`, the default, is the bundled corpus. Repeats.", True),
-    Option("profile", "NAME|FILE", "Only the cases of this profile. It is a claim: a skip then fails the run."),
+    Option("profile", "NAME|FILE", "Only the cases of this profile. It is a claim: a skip then fails the run.", True),
     Option("op", "OP", "Only this operator. Repeats.", True),
     Option("dtype", "DTYPE", "Only this dtype. Repeats.", True),
     Option("max-rank", "N", "Only inputs up to this rank."),
     Option("class", "CLASS", "Only valid, invalid or disputed cases. Repeats.", True),
+    Option("with", "FEATURE", "Only cases that have this feature. Repeats: they must have all.", True),
+    Option("without", "FEATURE", "Only cases that lack this feature. Repeats.", True),
     Option("match", "PATTERN", "Only ids that match as a whole; * stands for any text. Repeats.", True),
     Option("edition", "N", "Only the cases up to this edition of the corpus."),
+    Option("budget", "N", "Only the N cases of the selection that catch the most; the same ones every time."),
+    Option("failed", "RESULTS", "Only what failed in that earlier run. The report then goes to reports/ADAPTER-rerun."),
+    Option("cause", "N", "With --failed: only the cases of that run's N-th cause."),
     Option("shard", "I/N", "Only the I-th of N equal parts, counted from 1."),
 )
 SETUP = (

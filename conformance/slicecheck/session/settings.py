@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import pickle
 import re
+import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,17 +17,21 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.corpus.yamltree import Node, Problem
 from slicecheck.running.runner import Setup
 from slicecheck.session.gate import Gate
+from slicecheck.session.rerun import rerun_of
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError, suggest
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.support.text import listed
 from slicecheck.workers.interpreter import find_python
 
 Texts = Sequence[str] | str | None
 
+_POSITIVE = fields.integer(1, 1 << 31)
+
 
 def selection(
     cases: Texts = None,
-    profile: str | None = None,
+    profile: Texts = None,
     op: Texts = None,
     dtype: Texts = None,
     max_rank: str | int | None = None,
@@ -34,22 +39,44 @@ def selection(
     match: Texts = None,
     shard: str | None = None,
     edition: str | int | None = None,
+    having: Texts = None,
+    without: Texts = None,
+    budget: str | int | None = None,
+    failed: str | Path | None = None,
+    cause: str | int | None = None,
 ) -> Selection:
-    _refuse_empty(profile=profile, cases=cases)
+    _refuse_empty(profile=profile, cases=cases, failed=failed)
     keys: dict[str, Any] = {"match": _many(match)}
-    for key, given in (("op", op), ("dtype", dtype), ("class", klass)):
+    for key, given in (("op", op), ("dtype", dtype), ("class", klass), ("with", having), ("without", without)):
         words = [word for text in _many(given) for word in text.split(",")]
         keys[key] = tuple(_read(key, word, FILTER_KEYS[key])[0] for word in words)
     if max_rank is not None:
         keys["max_rank"] = _read("max-rank", max_rank, fields.integer(0, 1 << 31))
-    part = None
-    if shard is not None:
-        found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", str(shard))
-        if not found or not 1 <= int(found[1]) <= int(found[2]):
-            raise InputError(f"--shard: `{shard}` will not do; write I/N with I from 1 to N, such as 2/4")
-        part = int(found[1]), int(found[2])
     latest = None if edition is None else _read("edition", edition, fields.EDITION)
-    return Selection(_many(cases) or ("builtin",), profile and str(profile), Filter.from_keys(keys), part, latest)
+    most = None if budget is None else _read("budget", budget, _POSITIVE)
+    sources, claimed, rerun = _many(cases), _last_profile(_many(profile)), None
+    if failed is not None:
+        rerun, earlier = rerun_of(str(failed), None if cause is None else _read("cause", cause, _POSITIVE))
+        sources, claimed = sources or earlier.selection.cases, claimed or earlier.selection.profile
+        latest = latest or earlier.selection.edition
+    elif cause is not None:
+        raise InputError("--cause needs --failed RESULTS, the run that has the cause")
+    return Selection(sources or ("builtin",), claimed, Filter.from_keys(keys), _shard(shard), latest, most, rerun)
+
+
+def _last_profile(given: Sequence[str]) -> str | None:
+    if ignored := [name for name in given if name != given[-1]]:
+        print(f"slicecheck: only the last --profile counts: {given[-1]}, not {listed(ignored)}", file=sys.stderr)
+    return given[-1] if given else None
+
+
+def _shard(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", str(text))
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"--shard: `{text}` will not do; write I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
 
 
 def setup(
