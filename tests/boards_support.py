@@ -31,13 +31,14 @@ CASES = (
 
 
 def exported(cases, out, kind="c", *, budget=None, models=False, circle=False, **selection):
-    export(settings.selection(cases, **selection), kind, out, budget or Budget(), models=models, circle=circle)
+    chosen = settings.selection(cases, **selection)
+    export(chosen, kind, out, budget or Budget(), models=models, circle=circle, warn=print)
     return out
 
 
 def judged(folder, *sources, disputed="either"):
     """The results by id, without the file's name."""
-    run = import_run(read_manifest(folder), sources, "target", disputed)
+    run = import_run(read_manifest(folder), sources, "target", disputed).run
     return {result.id.removeprefix("small/"): result for result in run.results}
 
 

@@ -32,13 +32,18 @@ int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   unsigned char *out = (unsigned char *)call->outputs[0].data, *in = (unsigned char *)call->input.data;
   const size_t size = size_of(call, call->outputs);
   const unsigned char last = size ? out[size - 1] : 0;
+  static int refused;
   int status;
   if (is("silent-shapes")) call->set_shape = ignore_shape;
+  if (is("no-float") && call->dtype == SLICECHECK_FLOAT32) return refuse(call, "no float32 kernel");
   status = right_slice(call, p);
+  refused |= status == SLICECHECK_REFUSED;
   if (is("accepts")) return SLICECHECK_OK;
   if (status != SLICECHECK_OK) return status;
   if (is("shifted")) memcpy(out, in, size);
   if (is("last-bit")) out[size - 1] ^= 1;
+  if (is("spoilt-by-refusal") && refused) out[0] ^= 1;
+  if (is("wrong-on-first-control") && !refused && call->input.rank == 1 && call->input.shape[0] == 4) out[0] ^= 1;
   if (is("last-unwritten")) out[size - 1] = last;
   if (is("spare-nibble") && call->element_bits == 4) out[size - 1] |= 0xF0;
   if (is("needs-alignment") && (uintptr_t)out % 16) out[0] ^= 1;
@@ -59,6 +64,8 @@ int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   }
   if (is("refuses")) return refuse(call, "not today @sc1\n");
   if (call->dtype == SLICECHECK_INT8) {
+    if (is("wrong-on-int8")) out[0] ^= 1;
+    if (is("refuses-on-int8")) return SLICECHECK_REFUSED;
     if (is("traps")) __builtin_trap();
     if (is("overflows-stack")) return recurse(0);
     while (is("hangs")) __asm__ volatile("");

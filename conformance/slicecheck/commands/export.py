@@ -1,13 +1,15 @@
+import functools
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
-from slicecheck.tools.boards.export import KINDS, export
+from slicecheck.tools.boards.export import export
 from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.manifest import Kind
 
 
 def _size(flag: str, help: str) -> _options.Decorator:
@@ -21,7 +23,13 @@ def _size(flag: str, help: str) -> _options.Decorator:
 
 
 @click.command()
-@click.option("--format", "kind", type=click.Choice(KINDS), required=True, help="Arrays, models, or C for a board.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(get_args(Kind)),
+    required=True,
+    help="Arrays, models, C for a board, or GoogleTest.",
+)
 @_options.selection
 @click.option("--out", type=_options.PATH, required=True, metavar="DIR", help="A new folder, or an earlier export.")
 @click.option("--circle", is_flag=True, help="tflite: write .circle models.")
@@ -30,14 +38,15 @@ def _size(flag: str, help: str) -> _options.Decorator:
 @_size("--ram", "c: the board's RAM, such as 64K.")
 @_size("--reserve-flash", "c: the flash that your kernel, start-up code and libraries take. The default is 16K.")
 @_size("--reserve-ram", "c: the RAM that their variables and stack take. The default is 4K.")
-def command(kind: str, selection: Selection, out: Path, circle: bool, models: bool, **sizes: int | None) -> None:
+def command(kind: Kind, selection: Selection, out: Path, circle: bool, models: bool, **sizes: int | None) -> None:
     """Write cases for a target that has no Python.
 
-    `slicecheck import` judges what comes back.
+    `slicecheck import` judges what comes back. A `gtest` export judges itself.
     """
     given = {key: size for key, size in sizes.items() if size is not None}
     if circle and kind != "tflite":
         raise click.UsageError("--circle goes with --format tflite")
     if (models or given) and kind != "c":
         raise click.UsageError(f"--{next(iter(given), 'models').replace('_', '-')} goes with --format c")
-    click.echo(export(selection, kind, out, Budget(**given), models=models, circle=circle))
+    warn = functools.partial(click.echo, err=True)
+    click.echo(export(selection, kind, out, Budget(**given), models=models, circle=circle, warn=warn))

@@ -4,7 +4,7 @@ import click
 
 from slicecheck.commands import _options
 from slicecheck.session.gate import Gate
-from slicecheck.tools.boards.import_ import import_run, resume_hints
+from slicecheck.tools.boards.import_ import import_run
 from slicecheck.tools.boards.manifest import read_manifest
 
 
@@ -26,9 +26,8 @@ def command(export: Path, sources: tuple[Path, ...], name: str, disputed: str, g
     export, or the folders of output files of any other.
     """
     manifest = read_manifest(export)
-    gate.check(name, manifest.selection)
-    run = import_run(manifest, sources, name, disputed)
-    hints = resume_hints(manifest, run)
+    gate.check(name, manifest.head.selection)
+    run, hints = import_run(manifest, sources, name, disputed)
     summary, status = gate.finish(run)
     click.echo("\n".join([summary, *hints]))
     return status

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Changes with any layout or meaning below. A kernel that was built against another version is not run. */
+/* A later version only adds to this one, so a kernel that was built against it runs in every later release.
+ * A release refuses only a version that is newer than its own. */
 #define SLICECHECK_VERSION 1
 
 #if defined(_WIN32)

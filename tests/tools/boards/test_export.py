@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import pickle
 import shutil
 
@@ -11,23 +12,26 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boards_support import CASES, exported, judged, unusual
+from boards_support import exported, judged, unusual
 from slicecheck.support.errors import InputError
 from slicecheck.tools.boards import export as exporting
-from slicecheck.tools.boards.manifest import folder_of, read_manifest
+from slicecheck.tools.boards.manifest import Item, folder_of, read_manifest
 from slicecheck.tools.boards.npy import from_npy, to_npy
 from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.inputs import generate
 from support import make_corpus, results
 
-
-@pytest.fixture(scope="module")
-def cases(tmp_path_factory):
-    return make_corpus(tmp_path_factory.mktemp("cases"), CASES)
+LIKE = """
+cases:
+  - {name: even, op: split, shape: [4], axis: 0, num_splits: 2}
+  - {name: odd, op: split, shape: [5], axis: 0, num_splits: 2, expect: invalid, matrix: {dtype: [float32, int8]}}
+"""
 
 
 def listed(folder):
-    return {case["id"][6:]: case for case in json.loads((folder / "manifest.json").read_text())["cases"]}
+    return {
+        case["id"].removeprefix("small/"): case for case in json.loads((folder / "manifest.json").read_text())["cases"]
+    }
 
 
 def tree(folder):
@@ -53,9 +57,9 @@ def test_an_export_is_reproducible_and_stands_alone(cases, cli, tmp_path, kind):
     assert tree(tmp_path / "a") == tree(tmp_path / "b")
     entries = {entry.case.id: entry for entry in exporting.Selection((str(own),)).load().entries}
     shutil.rmtree(own)
-    items = read_manifest(tmp_path / "a").items
+    items = [item for item in read_manifest(tmp_path / "a").items if not item.is_control]
     assert {item.entry.case.id: item.entry.golden for item in items} == {id: e.golden for id, e in entries.items()}
-    assert [item.entry.case.id in done.stdout for item in items] == ["left_out" in item.place for item in items]
+    assert [item.entry.case.id in done.stdout for item in items] == [bool(item.place.left_out) for item in items]
 
 
 def test_a_harness_in_numpy_goes_through_the_gate(cases, cli, tmp_path):
@@ -151,6 +155,53 @@ def test_what_a_harness_can_leave(cases, tmp_path, name, files, outcome, reason)
     assert (result.outcome, result.reason) == (outcome, reason)
 
 
+def test_a_refusal_of_the_dtype_is_no_check_of_the_bounds(cases, tmp_path):
+    folder = exported(cases, tmp_path / "export", "npy", klass="invalid")
+    for case in listed(folder).values():
+        (folder / case["folder"] / "status.txt").write_text("refused: no float32 kernel")
+    assert unusual(judged(folder, folder)) == {"uneven": "inconclusive", "past-end": "inconclusive"}
+
+
+def test_without_controls_a_valid_case_like_it_stands_in(tmp_path, monkeypatch):
+    """As in the exports of release 0.1."""
+    monkeypatch.setattr(exporting, "with_controls", lambda entries: [Item(*pair) for pair in enumerate(entries, 1)])
+    own = make_corpus(tmp_path, LIKE)
+    folder = answer_rightly(exported(own, tmp_path / "export", "npy"))
+    assert unusual(judged(folder, folder)) == {"odd[int8]": "inconclusive"}
+    (folder / listed(folder)["even"]["folder"] / "status.txt").write_text("unsupported")
+    assert judged(folder, folder)["odd[float32]"].outcome == "inconclusive"
+
+
+def dated(folder, times):
+    """Sets when the answer of each case was written."""
+    for case, time in zip(listed(folder).values(), times, strict=False):
+        for path in (folder / case["folder"]).glob("[os]*"):
+            os.utime(path, (time, time))
+
+
+@pytest.mark.parametrize(
+    ("times", "stale"),
+    [
+        ([100, 101, 10], ["box[int32]"]),  # the second run died in its third case
+        ([100, 10, 11], ["box[int8]", "box[int32]"]),
+        ([10, 11, 500], []),  # one run, which was resumed
+        ([100, 11, 10], []),  # copied, in the order of a directory
+        ([10.2, 10, 10.1], []),
+    ],
+)
+def test_outputs_that_an_earlier_run_left_do_not_count(cases, tmp_path, times, stale):
+    folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/box*"))
+    dated(folder, times)
+    assert unusual(judged(folder, folder)) == dict.fromkeys(stale, "not_run")
+
+
+def test_an_earlier_refusal_does_not_hide_that_a_call_was_accepted(cases, tmp_path):
+    folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/past-end"))
+    dated(folder, [10, 10, 10])
+    np.save(folder / listed(folder)["past-end"]["folder"] / "output0.npy", np.zeros(3, np.float32))
+    assert unusual(judged(folder, folder)) == {"past-end": "not_run"}
+
+
 def test_int4s_spare_nibble_is_no_element(cases, tmp_path):
     folder = answer_rightly(exported(cases, tmp_path / "export", "tflite", match="*/nibbles"))
     path = next(folder.rglob("output0.bin"))
@@ -233,7 +284,7 @@ def test_a_failed_export_leaves_things_as_they_were(cases, tmp_path, monkeypatch
 
     exported(cases, tmp_path / "old", "c")
     before = tree(tmp_path)
-    monkeypatch.setattr(exporting, "dump_manifest", fail)
+    monkeypatch.setattr(exporting.Manifest, "dump", fail)
     for out in ("old", "new/deep"):
         with pytest.raises(seen):
             exported(cases, tmp_path / out, "npy")

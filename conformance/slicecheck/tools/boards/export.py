@@ -2,60 +2,93 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import msgspec
-
-from slicecheck.corpus.selection import Selection
+from slicecheck.corpus.selection import Corpus, Selection
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
 from slicecheck.support.progress import progress
+from slicecheck.support.text import counted
+from slicecheck.tools.boards import images
+from slicecheck.tools.boards.controls import with_controls
 from slicecheck.tools.boards.folders import write_folders
-from slicecheck.tools.boards.images import SOURCES, Budget, deal, write_sources
-from slicecheck.tools.boards.manifest import NAME, Item, dump_manifest
+from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.manifest import NAME, Head, ImageRecord, Item, Kind, Manifest, Place
 from slicecheck.tools.boards.staging import staged
-from sliceoracle.classes import CaseClass
 
-KINDS = ("npy", "tflite", "c")
+HUGE_SOURCE = 32 << 20  # bytes; a compiler needs many times as much memory
 _NAMED = 20
 
 
-def export(selection: Selection, kind: str, out: Path, budget: Budget, *, models: bool, circle: bool) -> str:
+def export(
+    selection: Selection,
+    kind: Kind,
+    out: Path,
+    budget: Budget,
+    *,
+    models: bool,
+    circle: bool,
+    warn: Callable[[str], object],
+) -> str:
     """Returns the summary to print."""
-    corpus = selection.load()
-    # Valid cases first, as in any run: what an illegal call does to memory must not fall on them.
-    ordered = sorted(corpus.entries, key=lambda entry: entry.golden.klass != CaseClass.VALID)
-    entries = progress(ordered, len(ordered), "export")
-    head: dict[str, Any] = {"kind": kind, "oracle": corpus.oracle, "corpus": corpus.digest}
-    head["selection"] = msgspec.to_builtins(corpus.selection)
+    corpus = selection.load(models=False)
+    items = with_controls(corpus.entries)
+    entries = progress((item.entry for item in items), len(items), "export")
     with staged(out) as stage:
         if kind == "c":
-            items, images = deal(entries, budget, models)
-            head["options"] = {"models": models, **vars(budget)}
-            head["files"] = [*SOURCES, *(image.file for image in images)]
-            head["images"] = [image.to_json(budget) for image in images]
+            places, dealt = images.deal(entries, budget, models)
+            records = tuple(image.record(budget) for image in dealt)
+            files = (*images.SOURCES, *(record.file for record in records))
+            manifest = _manifest(corpus, kind, items, places, {"models": models, **vars(budget)}, files, records)
+            if (size := max(image.source_size for image in dealt)) > HUGE_SOURCE:
+                warn(_too_large(size, "Give --flash to deal the cases into several images, or select fewer"))
+            images.write_sources(stage, dealt, manifest, models)
         else:
-            items = write_folders(entries, stage, kind, circle)
-            head |= {"options": {"circle": circle} if kind == "tflite" else {}, "files": []}
-        left_out = [item for item in items if "left_out" in item.place]
-        if len(left_out) == len(items):
-            raise InputError("none of the selected cases can be exported", *_named(left_out[:_NAMED]))
-        id, text = dump_manifest(head, items)
-        if kind == "c":
-            write_sources(stage, images, id, models)
-        (stage / NAME).write_text(text, "ascii", newline="\n")
-    lines = [f"Export {id}: {len(items) - len(left_out):,} of {len(items):,} cases are in {shown(out)}"]
+            places = write_folders(entries, stage, kind, circle)
+            manifest = _manifest(corpus, kind, items, places, {"circle": circle} if kind == "tflite" else {})
+        (stage / NAME).write_text(manifest.dump(), "ascii", newline="\n")
+    return _summary(manifest, out)
+
+
+def _manifest(
+    corpus: Corpus,
+    kind: Kind,
+    items: list[Item],
+    places: list[Place],
+    options: dict[str, bool | int | None],
+    files: tuple[str, ...] = (),
+    records: tuple[ImageRecord, ...] = (),
+) -> Manifest:
+    placed = [replace(item, place=place) for item, place in zip(items, places, strict=True)]
+    if len(left_out := _left_out(placed)) == len(corpus.entries):
+        raise InputError("none of the selected cases can be exported", *left_out[:_NAMED])
+    return Manifest.of(Head(kind, corpus.oracle, corpus.digest, corpus.selection, options, files, records), placed)
+
+
+def _left_out(items: list[Item]) -> list[str]:
+    return [f"{i.entry.case.id}: {i.place.left_out}" for i in items if i.place.left_out and not i.is_control]
+
+
+def _too_large(size: int, advice: str) -> str:
+    return f"Warning: writing a source file of some {size >> 20:,} MB, which a compiler may not manage. {advice}."
+
+
+def _summary(manifest: Manifest, out: Path) -> str:
+    left_out, head = _left_out(manifest.items), manifest.head
+    selected = sum(not item.is_control for item in manifest.items)
+    lines = [f"Export {manifest.id}: {selected - len(left_out):,} of {counted(selected, 'case')} in {shown(out)}"]
+    if controls := sum(item.is_control and not item.place.left_out for item in manifest.items):
+        lines[0] += f", with {counted(controls, 'control')}"
     lines += (
-        "  {file}: cases {first} to {last}, {flash:,} bytes of flash, {ram:,} of RAM".format(**image)
-        for image in head.get("images", ())
+        f"  {image.file}: cases {image.first} to {image.last}, {image.flash:,} bytes of flash, {image.ram:,} of RAM"
+        for image in head.images
     )
+    if count := head.selection.need_models:
+        lines.append(f"Not tested: {counted(count, 'case')} in a context, which only `tflite` and --models take")
     if left_out:
-        lines += [f"Left out, and skipped on import: {len(left_out):,}", *(f"  {x}" for x in _named(left_out[:_NAMED]))]
+        lines += [f"Left out, and skipped on import: {len(left_out):,}", *(f"  {x}" for x in left_out[:_NAMED])]
     if len(left_out) > _NAMED:
         lines.append(f"  and {len(left_out) - _NAMED:,} more, marked `left_out` in {shown(out / NAME)}")
     return "\n".join(lines)
-
-
-def _named(items: list[Item]) -> list[str]:
-    return [f"{item.entry.case.id}: {item.place['left_out']}" for item in items]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.tools.boards.manifest import Item, folder_of
+from slicecheck.tools.boards.manifest import Place, folder_of
 from slicecheck.tools.boards.npy import to_npy
 from sliceoracle.call import Call, decoy, lower
 from sliceoracle.circle import write_circle
@@ -16,21 +16,21 @@ from sliceoracle.dtypes import to_bytes
 from sliceoracle.errors import Unsupported
 
 
-def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Item]:
-    items = []
+def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Place]:
+    places = []
     for number, entry in enumerate(entries, 1):
         call, folder = entry.case.call(), folder_of(number, entry.case)
         try:
             files = _files(entry, call, kind, circle)
         except Unsupported as error:
-            items.append(Item(number, entry, {"left_out": str(error)}))
+            places.append(Place(left_out=str(error)))
             continue
         (out / folder).mkdir(parents=True)
         for name, data in (pair for group in files.values() for pair in group.items()):
             (out / folder / name).write_bytes(data)
         names = {role: list(group) for role, group in files.items()}
-        items.append(Item(number, entry, {"output_shapes": call.output_shapes, "folder": folder, "files": names}))
-    return items
+        places.append(Place(output_shapes=tuple(call.output_shapes), folder=folder, files=names))
+    return places
 
 
 def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str, dict[str, bytes]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,54 +15,93 @@ from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.support.text import counted
+from slicecheck.tools.boards.controls import controlled
 from slicecheck.tools.boards.log import read_log
 from slicecheck.tools.boards.manifest import Item, Manifest
 from slicecheck.tools.boards.outputs import read_outputs
+from slicecheck.tools.boards.rebuild import SUSPECT
 from slicecheck.tools.boards.text import decoded
 
+_HINTS = 6
 
-def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed: str) -> Run:
-    """Where a case was run more than once, the worst result counts: no pass hides a failure."""
+
+class Imported(NamedTuple):
+    run: Run
+    hints: list[str]  # how to complete it
+
+
+def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed: str) -> Imported:
+    """Where a case was run more than once, the worst result counts: no pass hides a failure.
+
+    A gap in one source is filled by another, unless what is left of the case there suggests a failure.
+    """
+    head, items = manifest.head, manifest.items
+    if head.kind == "gtest":
+        raise InputError("a `gtest` export judges itself, and has nothing to import; run it with ctest")
     judged: dict[int, Result] = {}
+    suspects: dict[int, Result] = {}
     versions: set[str] = set()
-    for number, reply in (pair for source in sources for pair in _replies(source, manifest, versions)):
-        result = result_of(manifest.items[number - 1].entry, reply, like_interpreter=disputed == "interpreter")
-        if reply.kind == "outputs" and reply.message and result.failed:  # only a part of the outputs came back
-            told = replace(result.detail, text=f"{result.detail.text} {reply.message}".strip())
-            result = replace(result, detail=told)
-        if number not in judged or _weight(result) > _weight(judged[number]):
-            judged[number] = result
-    results = [judged.get(item.number) or result_of(item.entry, _absent(item)) for item in manifest.items]
-    adapter = AdapterRecord(name, ", ".join(sorted(versions)))
-    return Run(adapter, manifest.oracle, manifest.selection, results, disputed, manifest.corpus, imported=manifest.kind)
+    for source in sources:
+        own: dict[int, Result] = {}
+        for number, reply in _replies(source, manifest, versions):
+            result = _result(items[number - 1], reply, disputed)
+            own[number] = max(own.get(number, result), result, key=_gravity)
+            if reply.reason == SUSPECT:
+                suspects[number] = result
+        for number, result in own.items():
+            judged[number] = max(judged.get(number, result), result, key=lambda r: (not _is_gap(r), _gravity(r)))
+    suspects = {number: result for number, result in suspects.items() if not judged[number].failed}
+    judged |= suspects
+    results = {item.number: judged.get(item.number) or result_of(item.entry, _absent(item)) for item in items}
+    adapter, cases = AdapterRecord(name, ", ".join(sorted(versions))), list(controlled(items, results))
+    run = Run(adapter, head.oracle, head.selection, cases, disputed, head.corpus, imported=head.kind)
+    gaps = [] if run.complete else [item for item in items if item.place.image and _is_gap(results[item.number])]
+    return Imported(run, _hints(gaps, {items[number - 1].place.image for number in suspects}))
 
 
-def resume_hints(manifest: Manifest, run: Run) -> list[str]:
-    """For each image that has cases left to run, where to start it."""
-    first: dict[int, int] = {}
-    for item, result in zip(manifest.items, run.results, strict=True):
-        if result.outcome == Outcome.NOT_RUN and "image" in item.place:
-            first.setdefault(item.place["image"], item.number)
-    hints = [f"To resume, run image {image} from case {n}, and import its log too." for image, n in first.items()]
-    return hints if len(hints) <= 6 else [*hints[:5], f"{len(hints) - 5} more images have cases left."]
-
-
-def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterator[tuple[int, Reply]]:
+def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterable[tuple[int, Reply]]:
     if source.is_dir():
         return read_outputs(source, manifest)
     text = decoded(read_bytes(source, limits.SERIAL_LOG_BYTES))
-    if manifest.kind != "c":
-        raise InputError(f"{shown(source)}: it is a file, but a `{manifest.kind}` export answers with a folder")
+    if manifest.head.kind != "c":
+        raise InputError(f"{shown(source)}: it is a file, but a `{manifest.head.kind}` export answers with a folder")
     return read_log(text, shown(source), manifest, versions)
 
 
-def _weight(result: Result) -> tuple[bool, bool, bool]:
-    return result.failed, result.outcome == Outcome.SKIPPED, result.outcome != Outcome.NOT_RUN
+def _result(item: Item, reply: Reply, disputed: str) -> Result:
+    result = result_of(item.entry, reply, like_interpreter=disputed == "interpreter")
+    if reply.kind == "outputs" and reply.message and result.failed:  # only a part of the outputs came back
+        return replace(result, detail=replace(result.detail, text=f"{result.detail.text} {reply.message}".strip()))
+    return result
+
+
+def _is_gap(result: Result) -> bool:
+    return result.outcome == Outcome.NOT_RUN
+
+
+def _gravity(result: Result) -> tuple[bool, bool, bool]:
+    return result.failed, _is_gap(result), result.outcome == Outcome.SKIPPED
 
 
 def _absent(item: Item) -> Reply:
-    if "left_out" in item.place:
-        return Reply("unsupported", f"left out of the export: {item.place['left_out']}")
-    if "image" in item.place:
-        return Reply("lost", f"no log has case {item.number}, of image {item.place['image']}")
-    return Reply("lost", f"there are no output files in {item.place.get('folder')}")
+    if item.place.left_out:
+        return Reply("unsupported", f"left out of the export: {item.place.left_out}")
+    if item.place.image:
+        return Reply("lost", f"no log has case {item.number}, of image {item.place.image}")
+    return Reply("lost", f"there are no output files in {item.place.folder}")
+
+
+def _hints(gaps: list[Item], suspect_images: set[int]) -> list[str]:
+    first: dict[int, int] = {}
+    for item in gaps:
+        first.setdefault(item.place.image, item.number)
+    hints = [
+        f"The log of image {image} may hide a failure. Run it again, and import the new log in place of the old."
+        if image in suspect_images
+        else f"To resume, run image {image} from case {number}, and import its log too, as a file of its own."
+        for image, number in first.items()
+    ]
+    if len(hints) <= _HINTS:
+        return hints
+    return [*hints[: _HINTS - 1], f"{counted(len(hints) - _HINTS + 1, 'more image')} have cases left."]

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import zlib
-from typing import Any
 
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.reply import RawTensor, Reply
+from slicecheck.results.reply import RawTensor, Reply, ReplyKind
 from slicecheck.support import limits
 from slicecheck.tools.boards.records import Line
 from slicecheck.tools.boards.table import references
 from sliceoracle.call import Call
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array, byte_size, element_keys
 from sliceoracle.errors import POISON, Unsupported
 
 DAMAGED = Reply("lost", "its lines in the log are damaged or incomplete; run it again")
+SUSPECT = "suspect"  # the reason of a lost reply that no other run makes good, since it may have been a failure
+_GARBLED = Reply("lost", "its lines in the log are damaged, and what is left of them is no pass", reason=SUSPECT)
 
 # By the runner's status: the reply's kind, reason and message.
-_FAULTS: dict[str, tuple[Any, str, str]] = {
+_FAULTS: dict[str, tuple[ReplyKind, str, str]] = {
     "past-output": ("misbehaved", "out-of-bounds", "the kernel wrote outside an output"),
     "escaped": ("misbehaved", "out-of-bounds", "the kernel wrote far outside its buffers"),
     "past-input": ("misbehaved", "out-of-bounds", "the kernel wrote next to an input"),
@@ -29,7 +31,7 @@ _FAULTS: dict[str, tuple[Any, str, str]] = {
     "bad-kernel": (
         "error",
         "",
-        "`slicecheck_kernel` has another header version, or an alignment that is no power of 2",
+        "`slicecheck_kernel` is of a newer header, or an alignment that is no power of 2",
     ),
     "no-room": ("unsupported", "", "the kernel's alignment or padding needs more RAM; define SLICECHECK_SPARE"),
 }
@@ -40,30 +42,30 @@ def is_last(line: Line) -> bool:
 
 
 def rebuild(entry: CorpusEntry, lines: list[Line]) -> list[Reply]:
-    """The reply of each run, from a case's lines up to its last. Anything that does not add up gives `DAMAGED`."""
+    """The reply of each run that has its `ran` line, and a lost reply for what does not add up."""
+    if not lines:
+        return []
     call = entry.case.call()
     replies: list[Reply] = []
     details: set[Line] = set()
-    seen: set[Line] = set()
-    try:
-        reference = references(entry, call)
-        for line in lines:
-            if line.kind != "ran":
-                details.add(line)
-            elif line not in seen:  # a terminal may echo each line
-                seen.add(line)
-                run, status, count = line.fields[:3]
-                if int(run) != len(replies) or (status == "ok" and int(count) != len(details)):
-                    return [DAMAGED]
-                replies.append(_run(call, reference, details, line))
-                details = set()
-        return _unwritten(replies) or replies
-    except (ValueError, LookupError, Unsupported):
-        return [DAMAGED]
+    for line in lines:
+        if line.kind != "ran":
+            details.add(line)
+            continue
+        run, _, count = line.fields[:3]
+        if int(run) > len(replies):  # the first run's line is lost, but it gave outputs
+            suspect = bool(details) or entry.golden.klass == CaseClass.INVALID
+            replies.append(_GARBLED if suspect else DAMAGED)
+        try:
+            replies.append(_run(call, references(entry, call), details if int(count) else set(), line))
+        except (ValueError, LookupError, Unsupported):
+            replies.append(_GARBLED)
+        details = set()
+    return _unwritten(replies) or ([*replies, _GARBLED] if details else replies)
 
 
 def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Reply:
-    _, status, _, stated, differing, crc, said = ran.fields
+    _, status, count, stated, differing, crc, said = ran.fields
     if status in ("refused", "unsupported"):
         return Reply("refused" if status == "refused" else "unsupported", said)
     shapes = dict(enumerate(call.output_shapes))
@@ -75,6 +77,8 @@ def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Rep
             i = restated[-1][1]
             message += f": {list(shapes[i])} for output {i}, not {list(call.output_shapes[i])}"
         return Reply(kind, message, reason=reason)
+    if int(count) != len(lines):
+        raise ValueError("lines are missing")
     sizes = [byte_size(shapes[i], call.dtype) for i in range(len(reference))]
     if min(sizes) < 0 or sum(sizes) > limits.REPLY_BYTES:
         raise ValueError("no target holds these shapes")
@@ -93,7 +97,7 @@ def _run(call: Call, reference: list[bytes], lines: set[Line], ran: Line) -> Rep
         note += " What follows them is not counted, and is shown as expected."
     elif zlib.crc32(b"".join(tensor.data for tensor in tensors)) != int(crc) & 0xFFFFFFFF:
         raise ValueError("the rebuilt outputs are not those that the target summed")
-    return Reply("outputs", note, tensors, stated == "1")
+    return Reply("outputs", note, tensors, stated == "1" or bool(restated))
 
 
 def _unwritten(replies: list[Reply]) -> list[Reply]:
@@ -104,7 +108,9 @@ def _unwritten(replies: list[Reply]) -> list[Reply]:
         if first.shape == second.shape and first.data != second.data:
             left = _poisoned(first, POISON) & _poisoned(second, POISON ^ 0xFF)
             if left.any():
-                count = f"{'at least ' * bool(replies[0].message)}{left.sum()} of the {left.size} elements"
+                count = f"{left.sum()} of the {left.size} elements"
+                if replies[0].message:  # only a part of the outputs came back
+                    count = f"at least {count}"
                 message = f"{count} of output {i} were not written, the first at flat index {left.argmax()}"
                 return [replies[0]._replace(kind="misbehaved", message=message, reason="unwritten")]
     return []

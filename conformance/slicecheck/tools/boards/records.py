@@ -13,7 +13,7 @@ _FIELDS = {
     kind: re.compile(pattern)
     for kind, pattern in {
         "start": _NUMBER + _TEXT,  # the image, the kernel's version. CASE is where it starts
-        "begin": "",
+        "begin": rf"(?:{_NUMBER})?",  # where its boot started, which release 0.1 did not print
         "shape": rf"{_NUMBER * 2}([ \d-]*)",  # the line's place in the run, the output, its lengths
         "data": rf"{_NUMBER * 2} ((?:[0-9a-f]{{2}})+)",  # the output, the offset, the bytes
         # The run, its status, the lines that it printed, whether all shapes were stated, the bytes that differ,

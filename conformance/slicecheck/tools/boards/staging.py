@@ -51,10 +51,10 @@ def _earlier_export(out: Path) -> list[Path]:
     if present:
         with contextlib.suppress(InputError):
             manifest = read_manifest(out)
-            own = {NAME, "cases", *manifest.files}
-            for place in (item.place for item in manifest.items if "folder" in item.place):
-                own.add(place["folder"])
-                own.update(f"{place['folder']}/{name}" for names in place["files"].values() for name in names)
+            own = {NAME, "cases", *manifest.head.files, *(name.partition("/")[0] for name in manifest.head.files)}
+            for place in (item.place for item in manifest.items):
+                own.add(place.folder)
+                own.update(f"{place.folder}/{name}" for names in place.files.values() for name in names)
     for top in present:
         for path in _tree(top):
             if (name := path.relative_to(out).as_posix()) not in own:

@@ -1,4 +1,4 @@
-"""Text that a target or a capture tool wrote."""
+"""Text on its way to or from a target."""
 
 import codecs
 import re
@@ -18,3 +18,8 @@ def decoded(data: bytes) -> str:
 def excerpt(text: str) -> str:
     half = limits.LOG_BYTES // 2
     return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def c_text(text: str) -> str:
+    """One line that is safe in a C comment or string: it cannot end either, splice a line or make a trigraph."""
+    return re.sub(r'[^ -~]|["\\?]|(?<=/)\*|\*(?=/)', "_", text)

@@ -20,9 +20,12 @@ static int skip(slicecheck_call *call, const char *why) {
   return SLICECHECK_UNSUPPORTED;
 }
 
+static int known_header(void) {
+  return slicecheck_kernel.header_version >= 1 && slicecheck_kernel.header_version <= SLICECHECK_VERSION;
+}
+
 static const char *kernel_version(void) {
-  if (slicecheck_kernel.header_version != SLICECHECK_VERSION || !slicecheck_kernel.version) return "";
-  return slicecheck_kernel.version;
+  return known_header() && slicecheck_kernel.version ? slicecheck_kernel.version : "";
 }
 
 static int set_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32_t *shape) {
@@ -70,7 +73,7 @@ static int call_kernel(int *returned, const char **message) {
   }
   now.alignment = slicecheck_kernel.alignment;
   now.padding = slicecheck_kernel.padding;
-  if (slicecheck_kernel.header_version != SLICECHECK_VERSION || now.alignment & (now.alignment - 1)) {
+  if (!known_header() || now.alignment & (now.alignment - 1)) {
     now.fault = "bad-kernel";
     return 0;
   }

@@ -1,5 +1,5 @@
 /* Calls the kernel on each case of the table, and prints how its outputs differ from the table's. The host judges.
- * slicecheck/boards/table.py writes what this reads, and slicecheck/boards/records.py reads what this prints. */
+ * In slicecheck's tools/boards, table.py writes what this reads, and records.py reads what this prints. */
 #include "slicecheck_runner.h"
 
 #include <string.h>
@@ -252,6 +252,7 @@ int slicecheck_run(volatile uint32_t *next) {
     /* A damaged case is passed over: its outputs would say nothing about the kernel. */
     if (now.number < first || crc32_of(0, record + 2, 4 * (size_t)(record[0] - 2)) != record[1]) continue;
     open_line("begin");
+    put_number((int32_t)first); /* a restart then shows even if its `start` line is lost */
     send_line();
     *next = now.number + 1;
     ended = run_once(record, 0);

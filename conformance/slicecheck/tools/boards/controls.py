@@ -1,0 +1,100 @@
+"""Controls on a target. Nothing can be asked of it afterwards, so an export carries all that could matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace as replace_case
+
+from msgspec.structs import replace
+
+from slicecheck.corpus.controls import refusal_control
+from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.results.controls import held_to, holds, is_refusal
+from slicecheck.results.detail import History
+from slicecheck.results.outcome import Outcome
+from slicecheck.results.result import Result
+from slicecheck.tools.boards.manifest import Item
+from sliceoracle.classes import CaseClass
+
+
+def with_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
+    """The calls in the order to make them: the legal ones first, since an illegal one may damage memory.
+
+    An invalid case has its control twice: among the legal calls, and right after it, to show what its refusal left.
+    """
+    items: list[Item] = []
+    numbers: dict[str, int] = {}
+
+    def add(entry: CorpusEntry, controls: tuple[int, ...] = (), *, is_control: bool = False) -> None:
+        items.append(Item(len(items) + 1, entry, controls, is_control))
+
+    def shared(control: CorpusEntry) -> int:
+        if control.case.id not in numbers:
+            add(control, is_control=True)
+            numbers[control.case.id] = len(items)
+        return numbers[control.case.id]
+
+    for entry in _of_class(entries, CaseClass.VALID):
+        add(entry)
+    invalid = [(entry, refusal_control(entry.case)) for entry in _of_class(entries, CaseClass.INVALID)]
+    for _, control in invalid:
+        shared(control)
+    for entry, control in invalid:
+        add(entry, (shared(control), len(items) + 2))
+        again = replace_case(control.case, id=f"{control.case.id}-after-{len(items)}")
+        add(control._replace(case=again), is_control=True)
+    for entry in _of_class(entries, CaseClass.DISPUTED):
+        add(entry)
+    return items
+
+
+def controlled(items: Sequence[Item], results: Mapping[int, Result]) -> Iterator[Result]:
+    """The result of each selected case, in the light of its controls."""
+    peers: dict[str, Result] = {}
+    if any(item.entry.golden.klass == CaseClass.INVALID and not item.controls for item in items):
+        peers = _peers(items, results)
+    for item in items:
+        if item.is_control:
+            continue
+        result = results[item.number]
+        if item.controls:
+            before, after = (results[number] for number in item.controls)
+            yield _between(result, before, after, item.number)
+        elif not is_refusal(result):
+            yield result
+        elif peer := peers.get(refusal_control(item.entry.case).case.id):
+            yield held_to(result, peer)
+        else:
+            message = "the export has no legal call like it, so the refusal may have any reason; export again"
+            yield replace(result, outcome=Outcome.INCONCLUSIVE, message=message)
+
+
+def _of_class(entries: Iterable[CorpusEntry], klass: CaseClass) -> Iterator[CorpusEntry]:
+    return (entry for entry in entries if entry.golden.klass == klass)
+
+
+def _between(result: Result, before: Result, after: Result, number: int) -> Result:
+    """An invalid case, between two runs of its control."""
+    if result.failed or result.outcome == Outcome.NOT_RUN:
+        return result
+    for passed, failed, when, calls in ((before, after, "after", number), (after, before, "before", number - 1)):
+        if holds(passed) and failed.failed:
+            said = f": {failed.message}" if failed.message else ""
+            message = f"{when} this call, the legal call {failed.call}, which also passed, is {failed.outcome}{said}"
+            history = History(calls, (result.id,) if failed is after else ())
+            log = result.log + failed.log
+            return replace(result, outcome=failed.outcome, reason="state", message=message, log=log, after=history)
+    if not is_refusal(result):
+        return result
+    return held_to(result, after if holds(before) else before)
+
+
+def _peers(items: Sequence[Item], results: Mapping[int, Result]) -> dict[str, Result]:
+    """Release 0.1 exported no controls. For the id of each, a valid case that can stand for it."""
+    peers: dict[str, Result] = {}
+    for item in items:
+        if item.entry.golden.klass == CaseClass.VALID:
+            id, result = refusal_control(item.entry.case).case.id, results[item.number]
+            if id not in peers or (holds(result) and not holds(peers[id])):
+                peers[id] = result
+    return peers
