@@ -10,7 +10,7 @@ from slicecheck.corpus.selection import Selection
 def command(selection: Selection, long: bool) -> None:
     """Print the ids of the selected cases."""
     lines = (
-        f"{case.id}\t{golden.klass}\t{case.dtype}\t{list(case.shape)}\t{case.params.notation()}" if long else case.id
+        f"{case.id}\t{golden.klass}\t{case.dtype}\t{list(case.shape)}\t{case.notation}" if long else case.id
         for case, golden in selection.load().entries
     )
     click.echo("\n".join(lines))

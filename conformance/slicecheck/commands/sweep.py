@@ -19,6 +19,8 @@ _SECONDS = 120
 @click.option("--dtype", multiple=True, metavar="DTYPE", help="Only this dtype. Repeats.")
 @click.option("--max-rank", metavar="N", help="Only inputs up to this rank.")
 @click.option("--class", "klass", multiple=True, metavar="CLASS", help="Only valid, invalid or disputed. Repeats.")
+@click.option("--with", "having", multiple=True, metavar="FEATURE", help="Only cases with this feature. Repeats.")
+@click.option("--without", multiple=True, metavar="FEATURE", help="Only cases without this feature. Repeats.")
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Of the random cases. The default is 0.")
 @click.option("--count", type=click.IntRange(0, 1 << 60), metavar="N", help="Stop after this many random cases.")
 @click.option("--seconds", type=float, metavar="S", help=f"Stop after this long. Without --count, {_SECONDS}.")
@@ -32,6 +34,8 @@ def command(
     dtype: tuple[str, ...],
     max_rank: str | None,
     klass: tuple[str, ...],
+    having: tuple[str, ...],
+    without: tuple[str, ...],
     seed: int,
     count: int | None,
     seconds: float | None,
@@ -41,12 +45,13 @@ def command(
     """Judge an implementation on generated cases.
 
     First every small call, then random ones, with the interpreter as a live oracle. Failures are saved as a case file.
+    Where the implementation takes whole models, some of the random cases are in a context.
     """
     if seconds is not None and not 0 < seconds < math.inf:
         raise click.BadParameter("write a positive number", param_hint="--seconds")
     if random_only and count == 0:
         raise click.UsageError("--random-only with --count 0 leaves nothing to run")
-    wanted = settings.selection(op=op, dtype=dtype, max_rank=max_rank, klass=klass).filter
+    wanted = settings.selection(op=op, dtype=dtype, max_rank=max_rank, klass=klass, having=having, without=without).filter
     budget = seconds or (_SECONDS if count is None else None)
     plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
     text, status = sweep(plan, setup, out)

@@ -13,8 +13,10 @@ from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.corpus.values import as_text
 from slicecheck.support.files import shown
+from sliceoracle.call import lower
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array
+from sliceoracle.graph import Tensor
 from sliceoracle.ops.base import Invalid
 
 
@@ -26,13 +28,13 @@ def describe(entry: CorpusEntry) -> str:
     }
     if case.quantization:
         keys["quantization"] = json.dumps(vars(case.quantization))
-    rows = {"class": golden.klass, "why": case.why, **keys, "numpy": case.params.notation()}
+    rows = {"class": golden.klass, "why": case.why, **keys, "numpy": case.notation}
     rows |= {
         "features": ", ".join(sorted(case.features)),
         "defined at": f"{shown(case.path)}:{case.line}" if case.path else "",
     }
     lines = [case.id, *(f"  {key:<17}{value}" for key, value in rows.items() if value)]
-    lines += ["", f"input {list(case.shape)}", _grid(case.call().input)]
+    lines += _model(case) if case.context else ["", f"input {list(case.shape)}", _grid(case.call().input)]
     sides = {"expected": golden.rules}
     if golden.klass == CaseClass.DISPUTED:
         sides = {"by the rules,": golden.rules, "by the interpreter,": golden.interpreter}
@@ -43,6 +45,30 @@ def describe(entry: CorpusEntry) -> str:
         for i, array in enumerate(expected_arrays(case, side) or ()):
             lines += ["", f"{title} output {i} {list(array.shape)}", _grid(array)]
     return "\n".join(lines)
+
+
+def _model(case: Case) -> list[str]:
+    """Each node on a line, and then the values that go into the model."""
+    call = case.call()
+    graph = lower(call)
+
+    def names(tensors: tuple[Tensor, ...]) -> str:
+        return ", ".join(tensor.name for tensor in tensors)
+
+    lines = ["", f"model({names(graph.inputs)})"]
+    for place, node in enumerate(graph.nodes):
+        mark = "  # under test" if place == graph.subject else ""
+        lines.append(f"  {names(node.outputs)} = {node.name}({names(node.inputs)}){mark}")
+    lines.append(f"  return {names(graph.outputs)}")
+    for earlier in lower(call, reshape=True).invocations[:-1]:
+        lines += ["", f"first invoked with other inputs, of shapes {[list(x.shape) for x in earlier.inputs]}"]
+    fed = dict(zip((tensor.name for tensor in graph.inputs), call.model_inputs(), strict=True))
+    for tensor in graph.tensors:
+        if (array := fed.get(tensor.name, tensor.data)) is not None:
+            q = tensor.quantization
+            scale = f", scale {q.scale}, zero point {q.zero_point}" if q else ""
+            lines += ["", f"{tensor.name} {list(array.shape)} {tensor.dtype}{scale}", _grid(array)]
+    return lines
 
 
 def summarize(case: Case, side: Side) -> str:

@@ -18,8 +18,10 @@ from sliceoracle.contexts.registry import (
     Misfit,
     Situation,
     Stage,
+    blaming,
     check,
     check_rank,
+    need,
     where,
 )
 from sliceoracle.dtypes import Array, Shape
@@ -140,9 +142,9 @@ def _draft(situation: Situation, shape: Shape, largest: int) -> tuple[Builder, D
         pieces = b.apply(context, b, pieces)
     results = pieces
     for context in situation.at(Stage.CONSUMER):
-        results = b.apply(replace(context, apply=functools.partial(_consume, context)), b, results)
+        results = _read(context, b, results)
     for context in situation.at(Stage.READER):
-        b.kept += b.apply(context, b, pieces)
+        b.kept += _read(context, b, pieces)
     graph = Graph(tuple(b.tensors), tuple(b.nodes), tuple(b.inputs), (*results, *b.kept), (), subject).pruned()
     _check_whole(b, graph)
     for context in situation.at(Stage.FORM):
@@ -152,10 +154,13 @@ def _draft(situation: Situation, shape: Shape, largest: int) -> tuple[Builder, D
     return b, Draft(graph, b.values, b.operands)
 
 
-def _consume(context: Context, b: Builder, pieces: list[Tensor]) -> object:
-    for piece in pieces:
-        check_rank(context, len(shape_of(piece)))
-    return context.apply(b, pieces)
+def _read(context: Context, b: Builder, pieces: list[Tensor]) -> list[Tensor]:
+    with blaming(context):
+        for piece in pieces:
+            check_rank(context, len(shape_of(piece)))
+            need(context.takes_empty or 0 not in shape_of(piece), "pieces that are not empty")
+        results: list[Tensor] = context.apply(b, pieces)
+        return results
 
 
 def _check_whole(b: Builder, graph: Graph) -> None:

@@ -12,11 +12,11 @@ import numpy as np
 
 from sliceoracle.contexts import evaluation
 from sliceoracle.contexts.operators import OPERATORS, Options, version
-from sliceoracle.contexts.registry import Context, Misfit, Situation, Stage, check_rank, has_neighbours
+from sliceoracle.contexts.registry import Context, Situation, Stage, blaming, check_rank, has_neighbours, need
 from sliceoracle.dtypes import Array, Shape, dtype_name
 from sliceoracle.graph import Builtin, Node, PerChannel, Quantization, Tensor
 from sliceoracle.inputs import generate
-from sliceoracle.ops.base import Invalid, Params
+from sliceoracle.ops.base import Hazard, Params
 
 FLOAT16_WHOLE = 2048  # up to here, float16 holds every whole number
 _COARSEST_INT8 = 32  # a larger grain would leave too few values
@@ -36,10 +36,6 @@ class Role(Enum):
     PART = auto()  # it is copied or compared, so it is quantized like the first
     ADDEND = auto()  # its scale and zero point are its own, so that a mix-up of the two shows
     FACTOR = auto()  # a few small whole numbers
-
-
-class _Named(Misfit):
-    """A misfit that already names its context."""
 
 
 def shape_of(tensor: Tensor) -> Shape:
@@ -66,12 +62,8 @@ class Builder:
         self._producing = 0
 
     def apply(self, context: Context, *arguments: Any) -> Any:
-        try:
+        with blaming(context):
             return context.apply(*arguments)
-        except _Named:
-            raise
-        except (ValueError, Invalid) as error:  # NumPy's word on shapes that do not go together is one too
-            raise _Named(f"the context `{context.name}` does not fit: {error}") from None
 
     def has(self, switch: str) -> bool:
         self.asked.add(switch)
@@ -89,11 +81,9 @@ class Builder:
             return self.data(shape)
         self._producing += 1
         producer = self._producers[-self._producing]
-        try:
+        with blaming(producer):
             check_rank(producer, len(shape))
-        except Misfit as misfit:
-            raise _Named(f"the context `{producer.name}` does not fit: {misfit}") from None
-        made: Tensor = self.apply(producer, self, shape)
+            made: Tensor = producer.apply(self, shape)
         self._producing -= 1
         return made
 
@@ -224,6 +214,7 @@ class Builder:
 
     def cut(self, x: Tensor, params: Params, indices: dict[str, Tensor] | None = None) -> Pieces:
         """One of the four operators, with new constants for its indices unless `indices` has them."""
+        need(params.hazard(shape_of(x)) == Hazard.NONE, "calls that are legal, and that the interpreter survives")
         operands = {**(indices or self.index_tensors(params)), "input": x}
         inputs = tuple(operands[name] for name in params.OPERANDS)
         number = params.version(x.dtype, len(shape_of(x)))

@@ -42,12 +42,12 @@ def _stack(b: Builder, pieces: Pieces) -> Pieces:
     return [layers.pack(b, pieces, len(shape_of(pieces[0])))]
 
 
-@join("rejoin", "CONCATENATION of the pieces")
+@join("rejoin", "CONCATENATION of the pieces", takes_empty=True)
 def _rejoin(b: Builder, pieces: Pieces) -> Pieces:
     return _on_cut_axis(b, pieces)
 
 
-@join("rejoin-reversed", "CONCATENATION of the pieces in reverse")
+@join("rejoin-reversed", "CONCATENATION of the pieces in reverse", takes_empty=True)
 def _rejoin_reversed(b: Builder, pieces: Pieces) -> Pieces:
     return _on_cut_axis(b, pieces[::-1])
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -31,6 +32,10 @@ class Misfit(ValueError):
     """The context cannot be put around this call."""
 
 
+class _Blamed(Misfit):
+    """A misfit that already names its context."""
+
+
 class Stage(Enum):
     """When a context has its turn, and so what its function takes and returns. `b` is the `Builder`."""
 
@@ -56,6 +61,7 @@ class Context:
     ops: tuple[str, ...] = tuple(OPS)
     ranks: range | None = None  # of the tensor that it makes or reads
     pairs: bool = False  # whether it is a consumer that takes a partner
+    takes_empty: bool = False  # whether it may read a piece without elements
     grain: int = 1  # inputs are multiples of this, so that a division leaves no remainder
     largest: int = 1000  # and no larger than this
     converted: bool = True  # whether TensorFlow's converter ever writes a model in this form
@@ -72,6 +78,16 @@ def context(name: str, stage: Stage, where: str, **limits: Any) -> Callable[[F],
         return function
 
     return register
+
+
+@contextlib.contextmanager
+def blaming(context: Context) -> Iterator[None]:
+    try:
+        yield
+    except _Blamed:
+        raise
+    except (ValueError, Invalid) as error:  # NumPy's word on shapes that do not go together is a misfit too
+        raise _Blamed(f"the context `{context.name}` does not fit: {error}") from None
 
 
 def need(condition: object, what: str) -> None:
@@ -138,12 +154,10 @@ def check(situation: Situation) -> None:
     ranks = {context.name: len(situation.shape) for context in situation.at(Stage.PRODUCER)[-1:]}
     ranks |= {context.name: len(windows[0].shape) for context in situation.at(Stage.CONSUMER)[:1]}
     for context in situation.contexts:
-        try:
+        with blaming(context):
             _check_one(situation, context)
             if context.name in ranks:
                 check_rank(context, ranks[context.name])
-        except Misfit as misfit:
-            raise Misfit(f"the context `{context.name}` does not fit: {misfit}") from None
 
 
 def check_rank(context: Context, rank: int) -> None:
@@ -168,6 +182,8 @@ def _check_one(situation: Situation, context: Context) -> None:
 def _check_data(situation: Situation) -> None:
     if not 0 < math.prod(situation.shape) <= MOST_ELEMENTS or len(situation.shape) not in SOME_AXES:
         raise Misfit(f"neighbours need an input of rank 1 to 5, with 1 to {MOST_ELEMENTS:,} elements")
+    if all(0 in window.shape for window in situation.windows):
+        raise Misfit("neighbours need a piece that is not empty")
     if len(situation.windows) > MOST_PIECES:
         raise Misfit(f"neighbours take up to {MOST_PIECES} pieces")
     q = situation.quantization

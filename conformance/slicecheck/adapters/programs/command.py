@@ -88,16 +88,16 @@ class Command:
         self.version, self.max_workers = version, max_workers
 
     def run(self, call: Call) -> Outputs | Compiled:
-        graph = lower(call)
+        graph = lower(call)  # nothing is resized, since a raw file has no shape
         if self._runs:
             self._check_expressible(graph)
-        own = graph.invocations[-1].inputs
-        if self._runs and "decoys" in self._names and (decoy := _decoy_inputs(graph)):
+        *decoys, own = graph.invocations
+        if self._runs and "decoys" in self._names and decoys:
             try:
-                return self._attempt(graph, decoy)
+                return self._attempt(graph, decoys[-1].inputs)
             except (Refused, Unsupported):
                 pass  # it may have been the decoy that was turned down, and this case must not take the blame
-        return self._attempt(graph, own)
+        return self._attempt(graph, own.inputs)
 
     def script(self, call: Call) -> str:
         graph, marker = lower(call), "<folder>"
@@ -126,8 +126,6 @@ class Command:
         for name, count in (("input", len(graph.inputs)), ("output", len(graph.outputs))):
             if count > 1 and not self._names & {f"{name}s", "dir"}:
                 raise Unsupported(f"the model has {count} {name}s, and the command takes one; use {{{name}s}}")
-        if [x.shape for x in graph.invocations[-1].inputs] != [tensor.shape for tensor in graph.inputs]:
-            raise Unsupported("the case resizes an input, and a raw file has no shape")
 
     def _attempt(self, graph: Graph, decoy: list[Array]) -> Outputs | Compiled:
         files = self._files(graph)
@@ -189,15 +187,6 @@ class Command:
                 raise _not_written(folder, name)
             read.append(read_output(folder / name, folder / f"{name}.shape", dtype, shapes[i : i + 1]))
         return Outputs([output.array for output in read], all(output.shape_stated for output in read))
-
-
-def _decoy_inputs(graph: Graph) -> list[Array] | None:
-    """Of the last decoy that needs no resizing, if there is one."""
-    *decoys, judged = graph.invocations
-    for decoy in reversed(decoys):
-        if [x.shape for x in decoy.inputs] == [x.shape for x in judged.inputs]:
-            return decoy.inputs
-    return None
 
 
 def _contents(names: list[str], arrays: Sequence[Array]) -> dict[str, bytes]:

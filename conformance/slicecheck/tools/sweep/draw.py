@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from random import Random
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from sliceoracle.contexts import CONTEXTS
 from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.graph import Quantization
 from sliceoracle.ops import OPS
 
 _ELEMENTS = 1 << 18
 _ILLEGAL = 0.03  # the share of calls that get one number changed
+_CHANNELS = (1, 2, 3, 4, 5, 6, 8, 9, 12, 15, 16, 17, 24, 32, 34)
 
 
 def draw(rng: Random, ops: Sequence[str], dtypes: Sequence[str] = (), ranks: Sequence[int] = range(7)) -> Case:
@@ -29,6 +31,18 @@ def draw(rng: Random, ops: Sequence[str], dtypes: Sequence[str] = (), ranks: Seq
     width = "int64" if "int64" in op.INDEX_DTYPES and rng.random() < 0.15 else "int32"
     values = _values(rng, dtype, math.prod(shape)) if rng.random() < 0.15 else None
     return Case("", shape, dtype, params, mode, width, _quantization(rng, dtype), values, "any")
+
+
+def draw_in_context(rng: Random, ops: Sequence[str], dtypes: Sequence[str], ranks: Sequence[int]) -> Case:
+    """Mostly on feature maps. The contexts may not fit."""
+    dtype = rng.choice(dtypes or ("float32", "int8"))
+    rank = rng.choices(ranks, [8 if rank == 4 else 1 for rank in ranks])[0]
+    shape = (rng.choice((1, 1, 2)), *(rng.randint(1, 7) for _ in range(4)), rng.choice(_CHANNELS))
+    shape = (*shape[: rank - 1], shape[-1]) if rank else ()
+    params = OPS[rng.choice(ops)].draw(rng, shape)
+    mode = "runtime" if rng.random() < 0.15 else "constant"
+    context = tuple(rng.sample(sorted(CONTEXTS), rng.randint(1, 3)))
+    return Case("", shape, dtype, params, mode, "int32", DEFAULT_QUANTIZATION.get(dtype), expect="any", context=context)
 
 
 def _shape(rng: Random, rank: int) -> Shape:

@@ -19,6 +19,8 @@ from slicecheck.support.files import shown, write_files
 
 SAVED = 200
 _KEPT = 500  # for each way of failing, which bounds the memory and the work per failure
+# What fails on the plain path stands for the other dtypes and ranks too.
+_PLAIN = {"float32", "rank-1", "quantized", "converter-writes"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,7 @@ class Findings:
 
     def add(self, entry: CorpusEntry, result: Result) -> None:
         case = entry.case
-        # float32 and rank 1 are the plain path: what fails there stands for the other dtypes and ranks too.
-        traits = (case.features | {case.dtype, f"rank-{len(case.shape)}"}) - {"float32", "rank-1", "quantized"}
+        traits = (case.features | {case.dtype, f"rank-{len(case.shape)}"}) - _PLAIN
         new = Finding(entry, result.outcome, evidence(result) if result.after else result.message, traits)
         key = case.op, result.klass, result.outcome, result.reason
         if not any(old.traits <= traits and old.cost <= new.cost for old in self._groups[key]):
@@ -83,7 +84,7 @@ def save(findings: list[Finding], path: Path, engine: str, why: str) -> Path:
         case, golden = finding.entry
         name = f"{finding.outcome}-{case.op}-{case.fingerprint}"
         if name not in goldens:
-            cases.append(replace(case, id=name, expect=golden.klass, why=case.params.notation()[:200]))
+            cases.append(replace(case, id=name, expect=golden.klass, why=case.notation[:200]))
             goldens[name] = golden
     path = _unused(path)
     write_files({path: dump_cases(cases, why), golden_path(path): dump_goldens(engine, goldens)})

@@ -10,11 +10,13 @@ from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.profiles import Profile
 from slicecheck.tools.sweep import exhaustive
-from slicecheck.tools.sweep.draw import draw
+from slicecheck.tools.sweep.draw import draw, draw_in_context
+from sliceoracle import contexts
 from sliceoracle.ops import OPS
 from sliceoracle.ops.base import Hazard
 
 _PATIENCE = 20_000  # draws in a row that the selection turns down
+_IN_CONTEXT = 0.6  # the share of draws; about one in four of them fits
 
 
 @dataclass(frozen=True)
@@ -51,20 +53,30 @@ class SweepPlan:
                         break
         return sorted(cases, key=lambda case: not legal(case))
 
-    def random(self) -> Iterator[Case]:
-        """Ends only if the selection accepts next to nothing."""
-        rng, misses = Random(self.seed), 0
+    def random(self, *, models: bool = False) -> Iterator[Case]:
+        """With `models`, some are in a context. Ends only if the selection accepts next to nothing."""
+        # Contexts draw from a source of their own, so that a seed gives every way in the same plain cases.
+        rng, other, misses = Random(self.seed), Random(f"contexts {self.seed}"), 0
+        models = models and self.profile.edition != 1
         ranks = range(7 if self.filter.max_rank is None else min(self.filter.max_rank, 6) + 1)
         while misses < _PATIENCE:
-            case = draw(rng, self.filter.op or tuple(OPS), self.filter.dtype, ranks)
+            wanted = self.filter.op or tuple(OPS), self.filter.dtype, ranks
+            case = draw_in_context(other, *wanted) if models and other.random() < _IN_CONTEXT else draw(rng, *wanted)
             misses += 1
-            if _answerable(case) and self._may_accept(case):
+            if _answerable(case) and self._may_accept(case) and _fits(case):
                 misses = 0
                 yield case
 
 
 def legal(case: Case) -> bool:
     return not any(feature.startswith("breaks-") for feature in case.features)
+
+
+def _fits(case: Case) -> bool:
+    try:
+        return not case.context or bool(contexts.build(case.situation))
+    except contexts.Misfit:
+        return False
 
 
 def _answerable(case: Case) -> bool:

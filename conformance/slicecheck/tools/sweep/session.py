@@ -52,7 +52,8 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
     with Runner(setup) as runner, Oracle(jobs=setup.jobs) as oracle:
         small = [] if plan.random_only else plan.exhaustive()
         deadline = time.monotonic() + (plan.seconds or math.inf)
-        parts = ("exhaustive", small, len(small)), ("random", islice(plan.random(), plan.count), plan.count)
+        drawn = islice(plan.random(models=runner.takes_models), plan.count)
+        parts = ("exhaustive", small, len(small)), ("random", drawn, plan.count)
         try:
             for part, cases, total in parts:
                 for judged in progress(_judged(cases, plan, oracle, runner, deadline), total, part):
@@ -75,9 +76,7 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
     lines = _totals(tally, plan, len(small))
     for finding in findings[:_SHOWN]:
         case, message = finding.entry.case, " ".join(finding.message.split())[:100]
-        call = f"{case.op} {case.dtype} {list(case.shape)} {case.params.notation()[:80]}"
-        if indices := sorted(case.features & {"runtime-indices", "int64-indices", "offset"}):
-            call += f" ({', '.join(indices)})"
+        call = f"{case.op} {case.dtype} {list(case.shape)} {case.notation[:200]}"
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
         lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
