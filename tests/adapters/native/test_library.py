@@ -4,10 +4,14 @@ import ctypes
 import json
 import re
 import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from slicecheck.adapters import reference
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.loading import load_adapter
 from slicecheck.adapters.native import header
@@ -15,9 +19,16 @@ from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
-from slicecheck.tools.shrink.confirm import reproduce, try_script
-from sliceoracle.dtypes import DTYPES
+from slicecheck.tools.shrink.confirm import reproduce, reproduce_in_c, try_script
+from slicecheck.tools.shrink.program import program_files, try_program
+from sliceoracle.call import Call
+from sliceoracle.dtypes import DTYPES, from_bytes
 from sliceoracle.errors import Unsupported
+from sliceoracle.graph import Quantization
+from sliceoracle.ops.slice import Slice
+from sliceoracle.ops.split import Split
+from sliceoracle.ops.split_v import SplitV
+from sliceoracle.ops.strided_slice import StridedSlice
 from support import ROOT, make_corpus, require_program, results
 
 INCLUDE = ROOT / "conformance/slicecheck/include"
@@ -292,15 +303,40 @@ def test_a_decoy_exposes_a_cache_and_is_not_judged_itself(broken, entries, monke
         ("caches-by-address", "at-run-time"),
     ],
 )
-def test_the_script_shows_the_fault_and_then_its_fix(broken, entries, monkeypatch, fault, case):
+def test_the_script_and_the_program_show_the_fault_and_then_its_fix(broken, entries, monkeypatch, fault, case):
     monkeypatch.setenv("FAULT", fault)
     setup = Setup(broken, jobs=1)
     with Runner(setup) as runner:
         result = runner.result(entries[case])
         files, seen, confirmed = reproduce(entries[case], result, setup, runner)
+        program = reproduce_in_c(entries[case], result, setup, runner)
     assert confirmed and seen.outcome == result.outcome, seen.printed
+    assert program.confirmed, program.seen
+    assert ("earlier" in program.files["repro.c"]) == (case == "at-run-time")
     monkeypatch.delenv("FAULT")
+    assert try_program(program.files, Path(broken), 30).outcome == "pass"
     assert try_script(files, setup).outcome == ("refused" if case == "past-end" else "pass")
+
+
+def test_the_program_passes_a_right_kernel_in_strict_c_and_cxx(tmp_path):
+    """One case of each operator and of each way to write an array, on a kernel that asks for room."""
+    source = EXAMPLE.read_text().replace("/*alignment*/ 0, /*padding*/ 0", "64, 24")
+    library = build(tmp_path, source)
+    calls = [
+        Call(np.array([-(2**63), 2**63 - 1]), Slice((0,), (2,)), index_dtype="int64"),
+        Call(np.array([2**64 - 1], np.uint64), Slice((1,), (0,))),
+        Call(np.array([-0.0, 1e-45, 3.4e38, 0.1], np.float32), StridedSlice((3,), (0,), (-1,), end_mask=1)),
+        Call(np.array(np.nan), StridedSlice((), (), ())),
+        Call(from_bytes(b"\x21\x43", "int4", (4,)), SplitV(0, (3, -1)), "runtime"),
+        Call(np.arange(4, dtype=np.int8).reshape(2, 2), Split(1, 2), "runtime", quantization=Quantization(0.5, -3)),
+    ]
+    for number, call in enumerate(calls):
+        files = program_files(call, kernel_decoy(call), reference.run(call), "*/ /* ??/\n\\")
+        (tmp_path / "repro.c").write_text(files["repro.c"])
+        language = ["c++", "-xc++", "-std=c++11"] if number % 2 else ["cc", "-std=c99"]
+        flags = ["-Wall", "-Wextra", "-Werror", "-pedantic", f"-I{INCLUDE}"]
+        subprocess.run([*language, *flags, "repro.c", "-xnone", library], cwd=tmp_path, check=True)
+        assert subprocess.run([tmp_path / "a.out"], capture_output=True).stdout == b"right\n"
 
 
 def test_an_operator_that_the_header_lacks_is_skipped(broken):
@@ -319,7 +355,10 @@ def test_address_sanitizer_reports_a_stray_read(tmp_path, entries, monkeypatch):
     library = build(tmp_path, BROKEN, "-g", "-fsanitize=address")
     assert isolated(library, entries["tail"]).outcome == "pass"
     monkeypatch.setenv("FAULT", "peek")
-    result = isolated(library, entries["tail"])
+    with Runner(setup := Setup(library, jobs=1)) as runner:
+        result = runner.result(entries["tail"])
+        for way in (reproduce, reproduce_in_c):
+            assert way(entries["tail"], result, setup, runner).seen.outcome == "crash"
     assert result.outcome == "crash"
     assert re.search(r"AddressSanitizer.*READ of size 1.*slicecheck_slice .*source\.c:\d+", result.log, re.DOTALL)
     assert "called again" not in result.log  # seen in the guard bytes, with no unreadable page near
@@ -334,7 +373,7 @@ def test_address_sanitizer_allows_exceptions(tmp_path, entries):
         }
     """
     library = build(tmp_path, source, "-xc++", "-fsanitize=address", compiler="c++")
-    assert isolated(library, entries["past-end"]).outcome == "pass"
+    assert isolated(library, entries["tail"]).outcome == "refused"
 
 
 @pytest.mark.parametrize(

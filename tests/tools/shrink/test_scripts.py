@@ -34,6 +34,6 @@ def test_each_kind_of_script_tells_right_from_wrong(cli, small, tmp_path, monkey
     call = case.call()
     expected = right(call)
     for wanted, outcome in ((expected, "pass"), ([expected[0][::-1]], "wrong")):
-        files = repro_files(call, run, lower(call).invocations, wanted, shapes_checked=kind != "gles")
+        files = repro_files(call, run, lower(call), wanted, shapes_checked=kind != "gles")
         seen = try_script(files, setup)
         assert seen.outcome == outcome, seen.printed

@@ -95,6 +95,7 @@ class Library:
             __file__,
             [call.dtype],
             path=str(self._file),
+            environment=sanitizer.script_environment(self._file),
             function=f"slicecheck_{call.op}",
             calls=calls,
             numbers=[int(getattr(call.params, name)) for name in names if name not in call.params.OPERANDS],
@@ -149,11 +150,11 @@ def _kernel_info(library: ctypes.CDLL) -> header.KernelInfo:
     except ValueError:
         line = 'const slicecheck_kernel_info slicecheck_kernel = {SLICECHECK_VERSION, "1.0", 0, 0};'
         raise InputError(f"it does not export slicecheck_kernel; include slicecheck.h and add `{line}`") from None
-    if info.header_version != header.VERSION:
+    if not 1 <= info.header_version <= header.VERSION:
         ours = Path(__file__).parents[2] / "include" / "slicecheck.h"
         raise InputError(
             f"it was built against version {info.header_version} of slicecheck.h, "
-            f"and this release speaks version {header.VERSION}; build it again with {ours}"
+            f"and this release speaks version {header.VERSION}; upgrade slicecheck, or build it again with {ours}"
         )
     if info.alignment & (info.alignment - 1) or max(info.alignment, info.padding) > MAX_ALIGNMENT:
         raise InputError(

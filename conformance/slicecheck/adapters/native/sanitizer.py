@@ -21,7 +21,7 @@ def preload_for(library: Path) -> None:
         return
     needed = re.findall(r"=> (/.*) \(0x", _output("ldd", str(library)))
     runtimes = [path for path in needed if re.match(r"libasan\.|libclang_rt\.asan", Path(path).name)]
-    if not runtimes and _mentions(library, b"\0__asan_init\0"):
+    if not runtimes and has_address_sanitizer(library):
         runtimes = [_compilers_runtime()]
     if runtimes:
         # The runtime looks up C++'s `throw` once, as it starts.
@@ -35,6 +35,13 @@ def preload_for(library: Path) -> None:
         )
 
 
+def script_environment(library: Path) -> dict[str, str]:
+    """What a reproduction script must be started with to load the library. Ask once it is loaded here."""
+    if not has_address_sanitizer(library):
+        return {}
+    return {"LD_PRELOAD": os.environ.get("LD_PRELOAD", ""), "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1"}
+
+
 def _compilers_runtime() -> str:
     """Clang leaves it to the program to bring the runtime."""
     for name in (f"libclang_rt.asan-{platform.machine()}.so", "libclang_rt.asan.so"):
@@ -46,11 +53,11 @@ def _compilers_runtime() -> str:
     )
 
 
-def _mentions(library: Path, text: bytes) -> bool:
+def has_address_sanitizer(library: Path) -> bool:
     if not library.stat().st_size:
         return False
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(text) >= 0
+        return content.find(b"\0__asan_init\0") >= 0
 
 
 def _output(*command: str) -> str:

@@ -7,9 +7,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.corpus.selection import CorpusEntry
@@ -21,43 +23,64 @@ from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.files import write_files
 from slicecheck.support.text import plain
 from slicecheck.tools.shrink.generic import generic_run
-from slicecheck.tools.shrink.repro import Files, repro_files
+from slicecheck.tools.shrink.program import MOST_ELEMENTS, library_of, program_files, try_program
+from slicecheck.tools.shrink.repro import Files, Seen, repro_files
 from sliceoracle.call import Call, lower
-from sliceoracle.graph import Invocation
+from sliceoracle.dtypes import Array, Shape
+from sliceoracle.graph import Graph
 
 _START_SECONDS = 30  # a script imports its runtime, which a case's timeout does not cover
 _COMPARED_WORDS = 40  # a stored message may be cut short
 _VERDICT = re.compile(r"^(?:(right|wrong|accepted|compiled)\b.{0,20}$|refused: (\w+): )", re.MULTILINE)
+_MISTAKES = ("TypeError", "NameError", "AttributeError", "KeyError", "ImportError", "ModuleNotFoundError")
 _RAISED = {"Crashed": Outcome.CRASH, "Unsupported": Outcome.SKIPPED, "DeviceLost": Outcome.NOT_RUN}
-
-
-class Seen(NamedTuple):
-    """What a script did."""
-
-    outcome: Outcome
-    message: str = ""  # of its exception
-    printed: str = ""
 
 
 class Reproduction(NamedTuple):
     files: Files
     seen: Seen
-    confirmed: bool  # the script shows the failure
+    confirmed: bool  # it shows the failure
 
 
 def reproduce(entry: CorpusEntry, result: Result, setup: Setup, runner: Runner) -> Reproduction:
-    case, golden = entry
-    call, run = case.call(), run_source(case, setup, runner)
-    expected = expected_arrays(case, demanded(golden, setup.like_interpreter))
-    title = "\n".join((plain(f"{setup.adapter} {runner.adapter.version}".strip()), told(result)))
+    """`repro.py` and what it reads."""
+    call, run = entry.case.call(), run_source(entry.case, setup, runner)
+    expected, title = _expected(entry, setup), _title(result, runner)
     attempts = []
-    for invocations in _invocations(call):
-        files = repro_files(call, run, invocations, expected, title=title, shapes_checked=result.shapes_checked)
+    for graph in _graphs(call):
+        files = repro_files(call, run, graph, expected, title=title, shapes_checked=result.shapes_checked)
         seen = try_script(files, setup)
         attempts.append(Reproduction(files, seen, shows(seen, result)))
         if attempts[-1].confirmed:
             return attempts[-1]
     return attempts[0]
+
+
+def reproduce_in_c(entry: CorpusEntry, result: Result, setup: Setup, runner: Runner) -> Reproduction | None:
+    """`repro.c` and its header, if the adapter is a C library."""
+    if not (library := library_of(setup)):
+        return None
+    call = entry.case.call()
+    if call.input.size * len(call.output_shapes) > MOST_ELEMENTS:
+        return Reproduction({}, Seen(Outcome.NOT_RUN, "the case is too large for inline arrays"), False)
+    attempts = []
+    for decoy in dict.fromkeys((None, kernel_decoy(call))):
+        files = program_files(call, decoy, _expected(entry, setup), _title(result, runner))
+        seen = try_program(files, library, setup.timeout)
+        # Its buffers end at unreadable pages, so a stray access that spoiled the answer may crash it.
+        strayed = seen.outcome == Outcome.CRASH and result.outcome in (Outcome.WRONG, Outcome.ACCEPTED)
+        attempts.append(Reproduction(files, seen, strayed or _same_outcome(seen, result)))
+        if attempts[-1].confirmed:
+            return attempts[-1]
+    return attempts[0]
+
+
+def _expected(entry: CorpusEntry, setup: Setup) -> list[Array] | None:
+    return expected_arrays(entry.case, demanded(entry.golden, setup.like_interpreter))
+
+
+def _title(result: Result, runner: Runner) -> str:
+    return "\n".join((plain(f"{runner.adapter.name} {runner.adapter.version}".strip()), told(result)))
 
 
 def told(result: Result) -> str:
@@ -69,14 +92,18 @@ def run_source(case: Case, setup: Setup, runner: Runner) -> str:
     return runner.script(case) or generic_run(case.call(), setup.adapter, runner.options, runner.takes_models)
 
 
-def _invocations(call: Call) -> Iterator[tuple[Invocation, ...]]:
-    """The judged one alone comes first: most failures need no decoy, and the script is shorter without."""
-    plain_decoys, reshaping = lower(call).invocations, lower(call, reshape=True).invocations
-    yield plain_decoys[-1:]
-    if len(plain_decoys) > 1:
-        yield plain_decoys
-    if [each.output_shapes for each in reshaping] != [each.output_shapes for each in plain_decoys]:
+def _graphs(call: Call) -> Iterator[Graph]:
+    """The judged invocation alone comes first: most failures need no decoy, and the script is shorter without."""
+    fixed, reshaping = lower(call), lower(call, reshape=True)
+    yield replace(fixed, invocations=fixed.invocations[-1:])
+    if len(fixed.invocations) > 1:
+        yield fixed
+    if _shapes(reshaping) != _shapes(fixed):
         yield reshaping
+
+
+def _shapes(graph: Graph) -> list[list[Shape]]:
+    return [[array.shape for array in each.inputs] + each.output_shapes for each in graph.invocations]
 
 
 def try_script(files: Files, setup: Setup) -> Seen:
@@ -98,7 +125,7 @@ def try_script(files: Files, setup: Setup) -> Seen:
         return Seen(Outcome.ERROR, stderr.strip().rpartition("\n")[2], printed)
     word, exception = verdicts[-1].groups()
     if exception:
-        return Seen(_RAISED.get(exception, Outcome.REFUSED), stdout[verdicts[-1].end() :].strip(), printed)
+        return Seen(_RAISED.get(exception, Outcome.REFUSED), stdout[verdicts[-1].end() :].strip(), printed, exception)
     if word == "compiled" and done.returncode:
         return Seen(Outcome.ACCEPTED, printed=printed)
     return Seen(Outcome.PASS if word == "right" else Outcome(word), printed=printed)
@@ -106,8 +133,14 @@ def try_script(files: Files, setup: Setup) -> Seen:
 
 def shows(seen: Seen, result: Result) -> bool:
     """Whether the script failed as the case did. A script can also die of a mistake of its own."""
-    if result.outcome in (Outcome.REFUSED, Outcome.ERROR):
-        return seen.outcome == Outcome.REFUSED and _same_words(seen, result)
+    if result.outcome not in (Outcome.REFUSED, Outcome.ERROR):
+        return _same_outcome(seen, result)
+    if seen.outcome != Outcome.REFUSED or (seen.exception in _MISTAKES and seen.exception not in result.message):
+        return False
+    return _same_message(seen, result) and _same_log(seen, result)
+
+
+def _same_outcome(seen: Seen, result: Result) -> bool:
     # A stray access kills the process or spoils the answer, depending on what lies around the buffers.
     if result.outcome == Outcome.CRASH:
         return seen.outcome in (Outcome.CRASH, Outcome.WRONG)
@@ -116,17 +149,19 @@ def shows(seen: Seen, result: Result) -> bool:
     return seen.outcome == result.outcome
 
 
-def _same_words(seen: Seen, result: Result) -> bool:
+def _same_message(seen: Seen, result: Result) -> bool:
     """The script printed the case's message, or its exception is that message without the adapter's additions."""
     wanted, raised, printed = _words(result.message), _words(seen.message), iter(_words(seen.printed))
     if not wanted:
         return not raised
-    if all(word in printed for word in wanted[:_COMPARED_WORDS]):
-        return True
-    # What remains may be as vague as "exit status 1", so the runtime must also have printed the same.
-    logged = _words(evidence(result).removeprefix(result.message.strip().partition("\n")[0]))[:-1]
     within = bool(raised) and f" {' '.join(raised)} " in f" {' '.join(wanted)} "
-    return within and set(logged) <= set(_words(seen.printed))
+    return within or all(word in printed for word in wanted[:_COMPARED_WORDS])
+
+
+def _same_log(seen: Seen, result: Result) -> bool:
+    """A message may be as vague as "exit status 1". Then the reason is the line of the log that `evidence` adds."""
+    line = evidence(result).removeprefix(result.message.strip().partition("\n")[0])
+    return line.startswith(" (slicecheck: ") or set(_words(line)[:-1]) <= set(_words(seen.printed))
 
 
 def _words(text: str) -> list[str]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Sequence
 from importlib import resources
 from string import Template
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from sliceoracle.call import Call, lower
+from slicecheck.results.outcome import Outcome
+from sliceoracle.call import Call
 from sliceoracle.circle import write_circle
 from sliceoracle.dtypes import DTYPES, Array, dtype_name
-from sliceoracle.graph import Invocation
+from sliceoracle.graph import Graph
 from sliceoracle.model import write_model
 
 Files: TypeAlias = dict[str, str | bytes]  # by name
@@ -21,10 +23,19 @@ Files: TypeAlias = dict[str, str | bytes]  # by name
 _LITERAL = 64  # elements; a larger array goes into a file beside the script
 
 
+class Seen(NamedTuple):
+    """What a script or a program did."""
+
+    outcome: Outcome
+    message: str = ""
+    printed: str = ""
+    exception: str = ""  # the class of the one that ended a script
+
+
 def repro_files(
     call: Call,
     run: str,
-    invocations: Sequence[Invocation],
+    graph: Graph,
     expected: list[Array] | None,
     *,
     title: str = "",
@@ -32,10 +43,9 @@ def repro_files(
 ) -> Files:
     """`repro.py` and what it reads. `run` is the source of `def run():`, and `expected` is None for a refusal.
 
-    `run` may use `MODEL` (the path of case.tflite), `HERE` (its folder), `x` (the input), `feeds` (the model's inputs,
-    once for each invocation), `np`, `Path` and `sys`. If it names case.circle, that is written too.
+    `run` may use `MODEL` (the path of case.tflite), `HERE` (its folder), `x` (the operator's input), `feeds` (the
+    model's inputs, once for each invocation), `np`, `Path` and `sys`. If it names case.circle, that is written too.
     """
-    graph = lower(call)
     files: Files = {"case.tflite": write_model(graph)}
     if "case.circle" in run:
         files["case.circle"] = write_circle(graph)
@@ -44,12 +54,13 @@ def repro_files(
         sources = ("x" if a is call.input else _literal(a, f"{name}{i}", files) for i, a in enumerate(arrays))
         return f"[{', '.join(sources)}]"
 
-    feeds = (listed(invocation.inputs, f"feed{n}-") for n, invocation in enumerate(invocations))
+    feeds = (listed(invocation.inputs, f"feed{n}-") for n, invocation in enumerate(graph.invocations))
     data = [
-        f"x = {_literal(call.input, 'input', files)}",
         f"feeds = [{', '.join(feeds)}]",
         f"expected = {None if expected is None else listed(expected, 'expected')}",
     ]
+    if re.search(r"\bx\b", run + data[0]):  # in a context, the operator need not read an input of the model
+        data.insert(0, f"x = {_literal(call.input, 'input', files)}")
     native = all(DTYPES[tensor.dtype].native for tensor in graph.tensors)
     files["repro.py"] = fill(
         "frame",
