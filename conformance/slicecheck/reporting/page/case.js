@@ -75,7 +75,7 @@ function meaning(c, result, { message, text }) {
 function headline(run, c) {
   const result = run.results[c.n];
   return [runs.length > 1 && h("b", null, `${run.label} `), badge(result.outcome), " ", standingTag(result), " ",
-    h("b", null, meaning(c, result, detailOf(run, c)))];
+    h("span", { class: "meaning" }, meaning(c, result, detailOf(run, c)))];
 }
 
 function baselineView(run, c, { standing, entry, outcome, failsRun }) {
@@ -118,10 +118,11 @@ function resultView(run, c) {
       ["Confirmed", detail.confirmed && "It also fails on a worker that has run nothing else."],
     ]),
     leftOut.length > 0 && muted(`Left out to keep the page small: this case's ${leftOut.join(", ")}. results.json has everything.`),
-    h("div", { class: "tensors" }, tensorView(c.params.context ? "The operator's input" : "Input", detail.input), tensorView("Input, where it read", detail.read)),
+    block("Backtrace", backtrace),
+    h("div", { class: "tensors" },
+      tensorView(c.params.context ? "The operator's input" : "Input", detail.input), tensorView("Input, where it read", detail.read)),
     h("div", { class: "tensors" },
       tensorView(`Expected output ${detail.output}`, detail.expected), tensorView(`Actual output ${detail.output}`, detail.actual)),
-    block("Backtrace", backtrace),
     block("Printed meanwhile", printed),
     commandsView(run.commands, quote(c.id), result, after),
   ];

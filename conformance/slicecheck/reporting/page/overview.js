@@ -47,7 +47,7 @@ function drawVerdict(run) {
   fill($("#verdict"),
     h("div", null,
       h("h1", null, `${run.label}: `, h("span", null, word)),
-      h("p", null, prose(`${reasons.join("; ")}.`)),
+      reasons.map((reason) => h("p", { class: "reason" }, prose(`${reason}.`))),
       facts([["Claim", claim && prose(claim)], ["Version", run.version || "not reported"], ["Options", run.options],
         ["Oracle", run.oracle], ["Selection", run.selection], ["Baseline", baseline]])),
     h("div", null, Object.entries(run.tallies).map(tally)),
