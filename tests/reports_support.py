@@ -12,7 +12,7 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.reporting import html
 from slicecheck.reporting.summary import summarize
 from slicecheck.results.controls import held_to
-from slicecheck.results.detail import History
+from slicecheck.results.detail import Control, History
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.result import not_run, result_of
@@ -92,7 +92,7 @@ class Reports:
 
     @functools.cached_property
     def bad(self):
-        return self.run("buggy", buggy)
+        return self.run("buggy", buggy, **{"fused-too": {"control": Control("the split", Outcome.PASS)}})
 
     def plain(self):
         return [self.bad]

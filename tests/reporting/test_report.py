@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 import broken
 from reports_support import BACKTRACE, CASES, Reports
+from slicecheck.reporting.summary import summarize
 from slicecheck.results.detail import Control, History
 from slicecheck.results.run import AdapterRecord, BaselineRecord, EntryRecord, Run
 from support import ROOT, make_corpus, require, require_module
@@ -92,10 +93,11 @@ def choose_cause(page, text):
 CRASHES = "new-axis[4]", "new-axis[5]"
 
 
-def test_the_first_screen_has_the_verdict_versions_and_causes(show):
+def test_the_first_screen_has_the_verdict_claim_versions_and_causes(show, reports):
     page = show("plain")
     for text in ("does not conform", "litert 2.", "1. "):
         assert page.locator("main").get_by_text(text).first.bounding_box()["y"] < 700
+    assert summarize(reports.bad).verdict.claim.replace("`", "") in page.locator("#verdict").inner_text()
     page.locator("#verdict a", has_text="2 crash").click()
     lists(page, *CRASHES)
 
@@ -150,7 +152,7 @@ def test_a_passing_case_shows_its_purpose_and_what_was_expected(show):
 
 def test_an_inconclusive_case_shows_its_control_and_what_that_did(show):
     page = show("plain", "#t/uneven[int16]")
-    assert fact(page, "Control").inner_text() == "⊘ refused np.split(x, 2, axis=-1) on int16 [3, 6]"
+    assert fact(page, "Control").inner_text().endswith("⊘ refused np.split(x, 2, axis=-1) on int16 [3, 6]")
     assert "no kernel for this type" in fact(page, "Message").inner_text()
 
 
@@ -175,7 +177,7 @@ def test_a_crash_shows_its_backtrace_apart_from_the_rest_of_its_log(show):
 
 @pytest.mark.slow
 def test_the_commands_of_a_case_work(show, reports, cli):
-    adapter = AdapterRecord(f"{broken.__file__}:Moody", options={"plan": "slice=wrong"})
+    adapter = AdapterRecord(f"{broken.__file__}:Moody", options={"plan": "slice=wrong"}, timeout=50)
     reports.write("moody", [replace(reports.bad, adapter=adapter)])
     page = show("moody", "#t/box[int8]")
     for name, status, text in (
@@ -194,6 +196,7 @@ def test_a_case_in_a_context_has_a_picture_of_its_model(show):
     for name, piece in (("fused", "[2, 2]"), ("fused-too", "[2, 3]")):
         open_case(page, name)
         assert page.locator("svg .subject text").all_text_contents() == ["SPLIT", piece, "under test"]
+    assert "The operator passes alone" in fact(page, "Control").inner_text()
     assert "SUB reads input and SPLIT" in page.locator("dialog svg").get_attribute("aria-label")
     boxes = [page.locator("svg g", has_text=name).bounding_box() for name in ("[2, 9]", "SPLIT", "SUB", "output 0")]
     assert all(a["x"] + a["width"] < b["x"] for a, b in itertools.pairwise(boxes))

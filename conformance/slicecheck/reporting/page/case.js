@@ -92,6 +92,15 @@ function baselineView(run, c, { standing, entry, outcome, failsRun }) {
   return [prose(verdict ?? ""), h("div", null, code(`${run.baseline.file}:${entry.line}`), ` ${entry.reason}`)];
 }
 
+function controlView(c, result, { outcome, call }) {
+  let role = "A legal call of the same kind. A refusal counts only if this passes.";
+  if (c.params.context) {
+    if (result.outcome === "inconclusive") role = "The neighbours without the operator. A failure counts only if they pass.";
+    else role = outcome === "pass" ? "The operator passes alone, so this needs its context." : "The operator alone, without its context.";
+  }
+  return [role, h("div", null, badge(outcome), " ", code(call))];
+}
+
 function historyView({ calls, last, alone }) {
   return [
     `It fails only after ${counted(calls, "other call")}, so the implementation keeps state or races.`,
@@ -110,7 +119,7 @@ function resultView(run, c) {
     facts([
       ["Message", message !== meaning(c, result, detail) && message && h("span", { class: "lines" }, message)],
       ["Cause", cause && listLink(null, { run: runs.length > 1 && run.label, cause: cause.number }, causeTitle(cause))],
-      ["Control", control && [badge(control.outcome), " ", code(control.call)]],
+      ["Control", control && controlView(c, result, control)],
       ["Earlier calls", after && historyView(after)],
       ["At first", unstable && `${unstable}. That was after other cases, and is not held against it.`],
       ["Baseline", baselineView(run, c, result)],
