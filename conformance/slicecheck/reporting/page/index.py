@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from slicecheck.corpus.selection import SelectionRecord
 from slicecheck.diagnosis.causes import Cause, evidence
+from slicecheck.reporting.page.models import shared_models
 from slicecheck.reporting.page.packing import column, pack
 from slicecheck.reporting.summary import Summary
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
-from slicecheck.results.sketch import sketch
-from sliceoracle.contexts import Misfit
 
 _NOTATION, _EVIDENCE = 200, 300  # characters
 
@@ -28,28 +27,10 @@ def pack_index(summaries: Sequence[Summary], cases: Mapping[str, Result]) -> str
             "shapes": column(result.shape for result in results),
             "features": column(result.features for result in results),
             "expectations": column(result.expectation for result in results),
-            "models": _models(results),
+            "models": shared_models(results),
             "runs": [_run(summary, cases) for summary in summaries],
         }
     )
-
-
-def _models(results: Collection[Result]) -> dict[str, object]:
-    """One outline for all the cases in a context, since a model takes long to build. A failure has its own too."""
-    forms = [(str(r.params["context"]), r.op.startswith("split")) if "context" in r.params else None for r in results]
-    firsts: dict[object, Result] = {}
-    for form, result in zip(forms, results, strict=True):
-        firsts.setdefault(form, result)
-    return column(forms) | {"distinct": [_model(result) if form else None for form, result in firsts.items()]}
-
-
-def _model(result: Result) -> dict[str, object] | None:
-    if not (case := result.case()):
-        return None
-    try:
-        return {"of": result.id, "boxes": sketch(case.call().model.judged.graph)}
-    except Misfit:  # the results are another release's
-        return None
 
 
 def _run(summary: Summary, ids: Iterable[str]) -> dict[str, object]:

@@ -7,7 +7,7 @@ function modelView(c) {
   const exact = own || c.sharedModel.of === c.id;
   return h("figure", null,
     h("figcaption", null, "The model",
-      !exact && h("small", null, " as in ", caseLink(c.sharedModel.of), ". This case has the same context; its operator and pieces may differ.")),
+      !exact && h("small", null, " as in ", caseLink(c.sharedModel.of), ". This case has the same context; its operator, indices and number of pieces may differ.")),
     h("div", { class: "scroll" }, picture(own ?? c.sharedModel.boxes, exact)));
 }
 
