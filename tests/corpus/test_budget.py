@@ -47,6 +47,7 @@ def test_a_tiny_budget_has_every_dtype_and_rank_first(micro, chosen):
         assert {key(case) for case, _ in chosen[:12]} == {key(case) for case, _ in micro}
 
 
+@pytest.mark.slow
 def test_300_cases_catch_nearly_all_that_micro_does(chosen):
     """All of `micro` catches 687."""
     result = score(chosen, UNCONFINED)

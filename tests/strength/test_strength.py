@@ -19,7 +19,7 @@ FAULTY = "slicecheck.strength.catalogue:Faulty"
 
 @pytest.fixture(scope="module")
 def bundled():
-    return Selection().load().entries
+    return [entry for entry in Selection().load().entries if not entry.case.context]
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +35,14 @@ def test_the_catalogue_is_named_and_explained():
         assert any(list(fault.variants(op)) for op in fault.ops), fault.name
 
 
+@pytest.mark.slow
 def test_the_bundled_corpus_leaves_no_survivor(bundled):
     """This also shows that each fault can show wherever it says so."""
     result = score(bundled, FAULTS)
-    assert not result.survivors, summary(result, FAULTS, len(bundled))
+    assert not result.survivors, summary(result, {fault.name: fault.why for fault in FAULTS}, len(bundled))
 
 
+@pytest.mark.slow
 def test_no_fault_shows_at_a_rank_that_it_does_not_declare(by_op):
     for fault in FAULTS:
         for op in fault.ops if fault.by_rank else ():
@@ -90,6 +92,7 @@ def test_a_broken_fault_is_not_counted_as_caught(small):
         score(Selection((str(small),)).load().entries, [broken])
 
 
+@pytest.mark.slow
 def test_smoke_is_small_and_catches_every_unconfined_fault(bundled):
     profile = load_profile("smoke")
     chosen = [entry for entry in bundled if profile.accepts(entry.case, entry.golden.klass)]
@@ -134,3 +137,11 @@ def test_bad_requests_are_named(cli, small):
     assert (run.returncode, "did you mean `size-taken-for-end`" in run.stderr) == (2, True)
     run = cli("strength", "--cases", small, "--fault", "size-taken-for-end", "--op", "split")
     assert (run.returncode, "no fault" in run.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "count"), [("smoke", 300), ("micro", 3347), ("gpu", 850)])
+def test_a_released_profile_gains_no_case(bundled, name, count):
+    """tests/released shows that it loses none."""
+    profile = load_profile(name)
+    assert profile.edition == 1
+    assert sum(e.case.edition == 1 and profile.accepts(e.case, e.golden.klass) for e in bundled) == count

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from slicecheck.adapters.host import kernel_of
 from slicecheck.strength.kernels import Kernel, right
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array
@@ -43,9 +45,15 @@ class Fault:
     by_dtype: bool = True
     by_rank: bool = True
 
+    def started(self) -> Kernel:
+        """An adapter that remembers no earlier call. It is right on other operators."""
+        kernel = copy.copy(self.kernel)
+        return lambda call: kernel(call) if call.op in self.ops and call.dtype in self.dtypes else right(call)
+
     def run(self, call: Call) -> list[Array]:
-        """An adapter. It is right on other operators."""
-        return self.kernel(call) if call.op in self.ops and call.dtype in self.dtypes else right(call)
+        """The answer of a new kernel that gets the calls that a user's gets, the decoy included."""
+        outputs: list[Array] = kernel_of(self.started(), decoy_first=True)(call)
+        return outputs
 
     def variants(self, op: str) -> Iterator[Variant]:
         """In one operator's kernel: unconfined, then confined to each dtype and to each rank."""
@@ -57,13 +65,14 @@ class Fault:
 
 
 class Variant(NamedTuple):
-    """One faulty kernel: a fault in one operator, perhaps only for one dtype or one input rank."""
+    """One faulty kernel or optimiser: a fault in one operator, perhaps only for one dtype, input rank or place."""
 
     fault: str
     op: str
     dtype: str | None = None
     rank: int | None = None
+    place: str | None = None  # of an optimiser: "on axis 3", "in later pieces", "before ADD"
 
     @property
     def confined(self) -> bool:
-        return self.dtype is not None or self.rank is not None
+        return (self.dtype, self.rank, self.place) != (None, None, None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -14,6 +14,7 @@ from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.fault import Fault, Variant
+from slicecheck.support.text import counted
 from sliceoracle.call import Call
 from sliceoracle.ops import OPS
 
@@ -38,9 +39,12 @@ class Trial:
 
     def catches(self, fault: Fault) -> bool:
         """Whether `slicecheck run` would fail the faulty kernel on this case."""
-        reply = answer(fault.run, cast(Case, self))
+        return self.fails(fault.run, fault.name)
+
+    def fails(self, run: Callable[[Call], object], name: str) -> bool:
+        reply = answer(run, cast(Case, self))
         if reply.kind == "error":  # a bug in the catalogue must not count as a catch
-            raise RuntimeError(f"the fault {fault.name} broke on {self.case.id}: {reply.message}\n{reply.log}")
+            raise RuntimeError(f"the fault {name} broke on {self.case.id}: {reply.message}\n{reply.log}")
         return judge(self.golden, reply).outcome in FAILURES
 
 
@@ -67,7 +71,7 @@ class Score:
 
 def score(entries: Sequence[CorpusEntry], faults: Iterable[Fault], scope: Filter | None = None) -> Score:
     """`scope` leaves out the kernels whose operator, dtype or rank was not asked for."""
-    by_op, kernels, survivors = trials(entries), [], []
+    by_op, kernels, survivors = trials(entry for entry in entries if not entry.case.context), [], []
     for fault in faults:
         for op in fault.ops:
             variants = [v for v in fault.variants(op) if scope is None or _within(scope, fault, v)]
@@ -102,21 +106,27 @@ def _survivors(fault: Fault, variants: list[Variant], candidates: list[Trial]) -
     return list(alive.values())
 
 
-def summary(result: Score, faults: Sequence[Fault], cases: int) -> str:
+def summary(result: Score, whys: Mapping[str, str], cases: int, noun: str = "kernel") -> str:
     """One line for each fault and operator with a survivor, then the totals."""
     groups = defaultdict(list)
     for variant in result.survivors:
         groups[variant.fault, variant.op].append(variant)
-    whys, lines = {fault.name: fault.why for fault in faults}, []
+    lines = []
     for (name, op), variants in groups.items():
-        dtypes, ranks = [v.dtype for v in variants if v.dtype], [str(v.rank) for v in variants if v.rank is not None]
-        places = [" ".join(dtypes)] * bool(dtypes) + [f"rank {' '.join(ranks)}"] * bool(ranks)
-        where = f"only in {'; '.join(places)}" if variants[0].confined else f"everywhere. {whys[name]}"
+        where = f"only {_places(variants)}" if variants[0].confined else f"everywhere. {whys[name]}"
         lines.append(f"{name} ({op}) survives {where}")
-    for label, confined in (("unconfined", False), ("confined to a dtype or a rank", True)):
+    ways = "a dtype or a rank" if noun == "kernel" else "a dtype, an axis, a piece or a neighbour"
+    for label, confined in (("unconfined", False), (f"confined to {ways}", True)):
         total, left = (sum(v.confined == confined for v in some) for some in (result.kernels, result.survivors))
         lines.append(f"{label}: caught {total - left:,} of {total:,}")
-    count = len({variant.fault for variant in result.kernels})
-    totals = f"{len(result.kernels):,} faulty kernels from {count} fault{'s' * (count != 1)}"
-    verdict = f"{len(result.survivors):,} survive" if result.survivors else "none survives"
-    return "\n".join([*lines, f"{totals}, on {cases:,} case{'s' * (cases != 1)}: {verdict}"])
+    faults = counted(len({variant.fault for variant in result.kernels}), "fault")
+    totals = f"{counted(len(result.kernels), f'faulty {noun}')} from {faults}, on {counted(cases, 'case')}"
+    verdict = {0: "none survives", 1: "1 survives"}.get(len(result.survivors), f"{len(result.survivors):,} survive")
+    return "\n".join([*lines, f"{totals}: {verdict}"])
+
+
+def _places(variants: list[Variant]) -> str:
+    dtypes = " ".join(v.dtype for v in variants if v.dtype)
+    ranks = " ".join(str(v.rank) for v in variants if v.rank is not None)
+    inside = "; ".join(filter(None, (dtypes, ranks and f"rank {ranks}")))
+    return "; ".join(filter(None, (inside and f"in {inside}", *(v.place for v in variants))))

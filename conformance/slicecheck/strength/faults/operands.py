@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from slicecheck.strength.fault import ALL, SLICE, SLICES, SPLIT, SPLIT_V, SPLITS, STRIDED, Fault, from_rank
 from slicecheck.strength.faults.ranges import ranges
-from slicecheck.strength.kernels import Kernel, misread, refusing, right, when
-from sliceoracle.call import decoy
+from slicecheck.strength.kernels import Kernel, misread, refusing, right, when, windows
+from sliceoracle.call import Call
+from sliceoracle.dtypes import Array
 
 
 def _at_run_time(kernel: Kernel) -> Kernel:
@@ -18,9 +20,23 @@ def _with_int64(kernel: Kernel) -> Kernel:
     return when(lambda call: call.index_dtype == "int64", kernel)
 
 
-def _cached(*, reshape: bool) -> Kernel:
-    """Answers for the indices that a model-based adapter invokes with first."""
-    return lambda call: right(decoy(call, reshape=reshape) or call)
+@dataclass
+class _Caching:
+    """Keeps the run-time indices of a node's first call, until a call comes that is plainly another node's."""
+
+    notices_shapes: bool  # it reads them again if the outputs have other shapes
+    node: object = None
+    params: object = None
+
+    def __call__(self, call: Call) -> list[Array]:
+        if call.index_mode == "constant":
+            return right(call)
+        windows(call)
+        shapes = call.output_shapes if self.notices_shapes else None
+        node = call.op, call.dtype, call.input.shape, call.params.options(), shapes
+        if node != self.node:
+            self.node, self.params = node, call.params
+        return right(replace(call, params=self.params))
 
 
 def _as_int32(values: Sequence[int]) -> list[int]:
@@ -32,10 +48,11 @@ FAULTS = [
     Fault("runtime-indices-refused", "The index operands must be constant.", ALL,
           _at_run_time(refusing(lambda *_: True))),
     Fault("runtime-begin-cached", "The window is worked out on the first invocation only.", SLICES,
-          _cached(reshape=False)),
-    Fault("runtime-sizes-cached", "The sizes are read on the first invocation only.", SPLIT_V, _cached(reshape=True)),
-    Fault("runtime-axis-cached", "The axis is read on the first invocation only.", SPLIT, _cached(reshape=True),
-          from_rank(2)),
+          _Caching(notices_shapes=True)),
+    Fault("runtime-sizes-cached", "The sizes are read on the first invocation only.", SPLIT_V,
+          _Caching(notices_shapes=False)),
+    Fault("runtime-axis-cached", "The axis is read on the first invocation only.", SPLIT,
+          _Caching(notices_shapes=False), from_rank(2)),
     Fault("runtime-begin-read-early", "Begin is read while preparing, when its tensor still holds zeros.", SLICES,
           _at_run_time(misread(begin=lambda p, _: [0] * len(p.begin)))),
     Fault("runtime-axis-read-early", "The axis is read while preparing, when its tensor still holds 0.", SPLITS,
