@@ -29,6 +29,12 @@ cases:
   - {name: cpu-aborts, op: strided_slice, shape: [4], begin: [1], end: [2], strides: [2], end_mask: 1, offset: true,
      expect: disputed}
 """
+IN_CONTEXT = """
+shape: [4, 6]
+cases:
+  - {name: subject-taken, op: slice, begin: [1, 2], size: [2, 3], context: [before-sub, reversed-inputs]}
+  - {name: neighbour-taken, op: split, axis: 1, num_splits: 2, context: after-slice}
+"""
 SWIFTSHADER = Path("/usr/lib/chromium/vk_swiftshader_icd.json")
 
 
@@ -77,6 +83,27 @@ def test_a_correct_delegate_passes_what_it_takes(corpus, toy):
     assert taken(found) == {"box": "pass", "late": "pass", "past-end": "pass"}
     assert "toy: the box is outside" in found["past-end"].message
     assert not found["box"].shapes_checked
+
+
+@pytest.fixture(scope="module")
+def in_context(tmp_path_factory):
+    return make_corpus(tmp_path_factory.mktemp("in-context"), IN_CONTEXT, "d")
+
+
+def test_a_delegate_gets_credit_only_for_the_operator_under_test(in_context, toy):
+    found = run(in_context, "delegate", path=str(toy), flags=0)
+    assert found["subject-taken"].outcome == "pass"
+    assert found["neighbour-taken"].outcome in ("skipped", "inconclusive")
+
+
+def test_a_control_counts_only_if_the_delegate_takes_all_of_it(in_context, toy):
+    found = run(in_context, "delegate", "subject-taken", path=str(toy), flags=0, fault="ignores-begin")
+    assert taken(found) == {"subject-taken": "inconclusive"}
+
+
+def test_litert_gpu_feeds_several_inputs_in_the_models_order(in_context):
+    require(SWIFTSHADER.is_file(), "a software Vulkan driver: install Debian's chromium and libvulkan1")
+    assert taken(run(in_context, "litert-gpu")) == {"subject-taken": "pass", "neighbour-taken": "pass"}
 
 
 @pytest.mark.parametrize("flags", [0, 3], ids=["static-tensors-only", "needs-the-cpus-shapes"])

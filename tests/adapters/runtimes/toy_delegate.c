@@ -117,6 +117,7 @@ static int take_nodes(Context *c, Delegate *self) {
   if (c->plan(c, &plan) != OK || c->node(c, plan->data[0], &n, &cpu) != OK) return FAILED;
   if (has("declines") || cpu->code != SLICE || input(c, n, 0)->type != FLOAT32) return OK;
   if (input(c, n, 1)->type != INT32 || input(c, n, 0)->dims->size > MAX_RANK) return OK;
+  plan->size = 1; /* only the first node */
   return c->replace(c, own, plan, self);
 }
 

@@ -141,6 +141,8 @@ class _Session:
                 self._resize(i, array.shape)
                 sources.append(self._bind("input", i, tensor, to_bytes(array)))
             for i, (tensor, room) in enumerate(zip(self._graph.outputs, _rooms(self._graph), strict=True)):
+                if not tensor.signature:  # or nnfw_run would refuse our buffer, and seem to check the parameters
+                    self._shape(i, room)
                 targets.append(self._bind("output", i, tensor, bytes([POISON]) * room))
             self._call("run")
         finally:
@@ -164,13 +166,19 @@ class _Session:
         return buffer
 
     def _output(self, i: int, buffer: Buffer) -> Array:
-        shape, dtype, data = self._info("output", i).shape, self._graph.outputs[i].dtype, buffer.read()
+        shape, dtype, data = self._shape(i, buffer.size), self._graph.outputs[i].dtype, buffer.read()
         size = byte_size(shape, dtype)
-        if min(shape, default=0) < 0 or size > len(data) or math.prod(filter(None, shape)) >> 40:
-            raise Misbehaved("shape", f"output {i} has the shape {list(shape)}")
         if data[size:].strip(bytes([POISON])) or buffer.changed_guard() is not None:
             raise Misbehaved("out-of-bounds", f"onert wrote outside output {i}, of shape {list(shape)}")
         return from_bytes(data[:size], dtype, shape)
+
+    def _shape(self, i: int, room: int) -> Shape:
+        """Raises Misbehaved if onert gives the output a shape that no right one has."""
+        shape = self._info("output", i).shape
+        too_large = byte_size(shape, self._graph.outputs[i].dtype) > room or math.prod(filter(None, shape)) >> 40
+        if too_large or min(shape, default=0) < 0:
+            raise Misbehaved("shape", f"output {i} has the shape {list(shape)}")
+        return shape
 
     def _info(self, role: str, i: int) -> _TensorInfo:
         info = _TensorInfo()
