@@ -25,20 +25,22 @@ anchors:
   - &split_v-h {op: split_v, shape: [1, 6, 2, 6], axis: 1, size_splits: [2, 4]}
   - &split_v-w {op: split_v, shape: [1, 4, 6, 3], axis: 2, size_splits: [4, 2]}
   - &split_v-c {op: split_v, shape: [1, 4, 4, 13], axis: 3, size_splits: [3, 4, 6]}
+  # Only in a batch are the rows of a piece apart. An NPU takes none, so int8 keeps to one image.
+  - &slice-hs {op: slice, shape: [2, 6, 2, 3], begin: [0, 1, 0, 0], size: [2, 4, 2, 3]}
+  - &strided-hs {op: strided_slice, shape: [2, 5, 4, 3], index: ":, 3:, :, :"}
+  - &split-hs {op: split, shape: [2, 4, 4, 3], axis: 1, num_splits: 2}
+  - &split_v-hs {op: split_v, shape: [2, 6, 2, 4], axis: 1, size_splits: [4, 2]}
   - &float32 {dtype: float32}
   - &int8 {dtype: int8}
-  # With both dtypes, these are 36 cuts.
-  - &every {slice-n: *slice-n, slice-h: *slice-h, slice-w: *slice-w, slice-c: *slice-c, slice-head: *slice-head,
-      strided-n: *strided-n, strided-h: *strided-h, strided-w: *strided-w, strided-c: *strided-c,
-      strided-steps: *strided-steps, split-n: *split-n, split-h: *split-h, split-w: *split-w, split-c: *split-c,
-      split_v-n: *split_v-n, split_v-h: *split_v-h, split_v-w: *split_v-w, split_v-c: *split_v-c}
+  - &common [before-add, before-sub, [before-sub, swapped], before-mul, before-relu, before-logistic, before-conv-1x1,
+      before-conv-same, before-concat, before-reshape, after-add, after-conv-1x1, after-concat]
   # Slices and splits each meet every axis in each dtype.
   - &many
-    slice-h-float32: {<<: [*slice-h, *float32]}
+    slice-h-float32: {<<: [*slice-hs, *float32]}
     slice-box-float32: {<<: [*slice-box, *float32]}
     strided-w-float32: {<<: [*strided-w, *float32]}
     strided-c-float32: {<<: [*strided-c, *float32]}
-    split-h-float32: {<<: [*split-h, *float32]}
+    split-h-float32: {<<: [*split-hs, *float32]}
     split-last-float32: {<<: [*split-last, *float32]}
     split_v-w-float32: {<<: [*split_v-w, *float32]}
     split_v-n-float32: {<<: [*split_v-n, *float32]}
@@ -60,17 +62,24 @@ anchors:
 cases:
   - name: common
     matrix:
-      context: [before-add, before-sub, [before-sub, swapped], before-mul, before-relu, before-logistic,
-        before-conv-1x1, before-conv-same, before-concat, before-reshape, after-add, after-conv-1x1, after-concat]
-      cut: *every
+      context: *common
+      cut: {slice-n: *slice-n, slice-w: *slice-w, slice-c: *slice-c, slice-head: *slice-head,
+        strided-n: *strided-n, strided-w: *strided-w, strided-c: *strided-c, strided-steps: *strided-steps,
+        split-n: *split-n, split-w: *split-w, split-c: *split-c,
+        split_v-n: *split_v-n, split_v-w: *split_v-w, split_v-c: *split_v-c}
       dtype: [float32, int8]
+  - name: common-rows
+    dtype: int8
+    matrix: {context: *common, cut: {slice: *slice-h, strided: *strided-h, split: *split-h, split_v: *split_v-h}}
+  - name: common-rows-of-a-batch
+    matrix: {context: *common, cut: {slice: *slice-hs, strided: *strided-hs, split: *split-hs, split_v: *split_v-hs}}
   - name: usual
     matrix:
       context: [[before-add, swapped], [before-mul, swapped], [before-add, with-vector], [before-mul, with-scalar],
         [before-sub, with-smaller], [before-sub, with-constant], [before-mul, with-itself],
         before-conv-valid, before-conv-strided, before-depthwise, before-max-pool, before-average-pool,
         before-fully-connected, before-transpose, before-pad, before-pack, [before-concat, swapped],
-        before-concat-across, before-slice, before-strided-slice, before-mean,
+        before-concat-across, before-slice, before-strided-slice, before-mean, before-quantize,
         after-conv-same, after-relu, after-reshape, after-transpose, after-pad, after-slice, after-strided-slice,
         after-concat-uneven, after-concat-across]
       cut: *many
@@ -79,7 +88,8 @@ cases:
       context: [before-maximum, [before-minimum, swapped], before-squared-difference,
         [before-sub, with-scalar, swapped], [before-mul, with-smaller, swapped],
         [before-add, fused-relu], before-relu6, before-leaky-relu, before-prelu, before-tanh, before-abs,
-        before-quantize, [before-conv-same, fused-relu], before-conv-dilated, before-transpose-conv,
+        [before-add, with-scalar], [before-add, with-itself], [after-add, fused-relu],
+        [before-conv-same, fused-relu], before-conv-dilated, before-transpose-conv,
         before-max-pool-strided, before-resize, before-bilinear, before-fully-connected-flat, before-matmul,
         [before-matmul, swapped], before-sum, before-reduce-max, before-regroup, before-expand-dims,
         before-transpose-last, before-swap-axes, before-mirror-pad, before-space-to-depth, before-tile, before-gather,
@@ -96,7 +106,7 @@ cases:
       cut: *each
   - name: only-int8
     dtype: int8
-    matrix: {context: [before-dequantize, after-quantize], cut: *each}
+    matrix: {context: [before-dequantize, after-quantize, after-requantize], cut: *each}
   - name: blocks
     context: before-depth-to-space
     matrix: {cut: {slice-box: *slice-box, split-h: *split-h, split-last: *split-last}, dtype: [float32, int8]}
@@ -125,7 +135,8 @@ cases:
   - name: within-a-part
     context: [after-concat-wide, before-relu]
     matrix:
-      cut: {slice-h: *slice-h, slice-c: *slice-c, strided-w: *strided-w, strided-c: *strided-c}
+      cut: {slice-h: *slice-h, slice-c: *slice-c, strided-w: *strided-w, strided-c: *strided-c, split-w: *split-w,
+        split_v-c: *split_v-c}
       dtype: [float32, int8]
   - name: beside-the-whole
     context: [before-concat, with-whole]
@@ -139,7 +150,17 @@ cases:
         even: {op: slice, begin: [0, 1, 1, 0], size: [1, 4, 4, 4]}
         uneven: {op: slice, begin: [0, 2, 0, 0], size: [1, 4, 4, 4]}
         strided: {op: strided_slice, index: ":, 1:-1, 1:-1, :"}
+        shifted: {op: strided_slice, index: ":, :4, 2:, :"}
       dtype: [float32, int8]
+  - name: halo
+    why: A producer that makes only the piece must read other rows and columns than the piece's own.
+    matrix:
+      context: [after-depthwise, after-max-pool, after-resize]
+      cut: {slice-h: *slice-h, strided-w: *strided-w, split_v-w: *split_v-w}
+    spread: {dtype: [float32, int8]}
+  - name: dilated
+    context: before-conv-dilated
+    matrix: {cut: {split_v-w: *split_v-w}, dtype: [float32, int8]}
   - name: first-window
     why: A window that starts at 0 needs no offset, but it still has a shape of its own.
     matrix:
@@ -155,6 +176,13 @@ cases:
         after-transpose, after-pad, after-slice, after-strided-slice, after-reversal, after-transpose-conv]
       cut: {strided-back: *strided-back}
       dtype: [float32, int8]
+  - name: mirrored
+    op: strided_slice
+    shape: [1, 3, 6, 4]
+    matrix:
+      context: [before-mul, before-conv-1x1, after-reverse]
+      index: [":, :, 4::-1, :", ":, :, 1::2, :"]
+    spread: {dtype: [float32, int8]}
   - name: strides
     why: An offset and a shape cannot stand for a stride.
     matrix:
@@ -176,7 +204,7 @@ cases:
     why: Others read the operator's input or its pieces, so nothing may be changed in place or folded away.
     matrix:
       context: [[before-relu, read-twice], [before-conv-1x1, read-twice], [before-relu, pieces-as-outputs],
-        [before-add, pieces-as-outputs], [after-add, before-relu, beside-late-reader],
+        [before-conv-1x1, pieces-as-outputs], [after-add, before-relu, beside-late-reader],
         [after-add, before-add, beside-early-reader], [after-conv-1x1, input-as-output],
         [after-concat, before-relu, input-as-output], [after-transpose, beside-conv], [after-slice, input-as-output],
         [after-pad, beside-late-reader], [before-relu, beside-twin], [before-add, beside-other-operand],

@@ -121,6 +121,9 @@ cases:
     matrix:
       use:
         slice: {op: slice, shape: [1, 4, 5], begin: [0, 1, 1], size: [1, 3, 3], context: before-slice}
+        begin: {op: slice, shape: [1, 5, 4, 6], begin: [0, 3, 1, 2], size: [1, 2, 3, 4], context: before-transpose}
+        strided: {op: strided_slice, shape: [1, 5, 4, 6], index: "0:1, 3:5, 1:4, 2:6", context: before-transpose}
+        new-axis: {op: split_v, shape: [2, 5], axis: 1, size_splits: [2, 3], context: before-expand-dims}
         axis: {op: split, shape: [1, 2, 3, 8], axis: 3, num_splits: 2, context: before-split}
         reducer: {op: split, shape: [2, 6], axis: 1, num_splits: 2, context: [vector-axis, before-sum]}
       dtype: [float32, int8]
@@ -141,6 +144,16 @@ cases:
     spread: {dtype: [float32, int8]}
   - name: resized
     matrix: {context: [resized-up, resized-down, open-batch], cut: *open, dtype: [float32, int8]}
+  - name: decided-at-load
+    why: At first the slice takes everything, and the second piece starts elsewhere.
+    context: resized-up
+    shape: [4, 5]
+    matrix:
+      cut:
+        slice: {op: slice, begin: [0, 0], size: [3, 4]}
+        strided: {op: strided_slice, index: ":3, :4"}
+        split_v: {op: split_v, axis: 1, size_splits: [-1, 2]}
+      dtype: [float32, int8]
   - name: resized-between
     matrix: {context: [[before-relu, resized-up], [after-add, before-add, resized-down]], cut: *open}
     spread: {dtype: [float32, int8]}

@@ -24,6 +24,15 @@ cases:
   - name: groups-of-others
     matrix: {context: [before-depthwise, before-concat, [after-concat, before-max-pool]], cut: *aligned}
     spread: {dtype: [float32, int8]}
+  - name: later-groups
+    why: The piece starts inside a group that is not the first, or at a multiple of 4 that starts no larger group.
+    matrix:
+      context: [after-conv-1x1, after-depthwise]
+      cut:
+        slice-18-5: {op: slice, shape: [1, 2, 3, 24], begin: [0, 0, 0, 18], size: [1, 2, 3, 5]}
+        strided-22-10: {op: strided_slice, shape: [1, 2, 3, 32], index: ":, :, :, 22:"}
+        split_v-4-8-4: {op: split_v, shape: [1, 2, 3, 16], axis: 3, size_splits: [4, 8, 4]}
+      dtype: [float32, int8]
   - name: two-offsets
     why: One operand starts a group, and the other does not.
     op: split
@@ -36,11 +45,13 @@ cases:
       dtype: [float32, int8]
   - name: later-offsets
     op: split_v
-    shape: [1, 2, 2, 28]
     axis: 3
-    size_splits: [16, 6, 6]
-    context: [after-conv-1x1, skip-first, before-sub, with-next]
-    matrix: {dtype: [float32, int8]}
+    context: [after-conv-1x1, with-next]
+    matrix:
+      use:
+        sub: {shape: [1, 2, 2, 28], size_splits: [16, 6, 6], context: [skip-first, before-sub]}
+        add: {shape: [1, 2, 2, 12], size_splits: [6, 6], context: before-add}
+      dtype: [float32, int8]
   - name: rows-of-packed
     why: An offset in rows or columns counts the channels that pad the last group.
     context: [after-conv-1x1, before-add]
@@ -59,6 +70,12 @@ cases:
         split_v-c: {op: split_v, shape: [1, 34, 33, 40], axis: 3, size_splits: [16, 24]}
         strided-box: {op: strided_slice, shape: [1, 72, 72, 8], index: ":, 3:70, 2:69, :"}
       dtype: [float32, int8]
+  - name: tiled-window
+    op: slice
+    shape: [1, 48, 50, 12]
+    begin: [0, 5, 1, 0]
+    size: [1, 40, 48, 12]
+    matrix: {context: [before-add, before-conv-1x1], dtype: [float32, int8]}
   - name: many-tiles
     why: It is more than an NPU's local memory holds, and more than 16 bits count.
     dtype: int8

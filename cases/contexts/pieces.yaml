@@ -89,6 +89,12 @@ cases:
         [after-concat-across, beside-rest, before-relu]]
       cut: {slice-h: *slice-h, slice-c: *slice-c, strided-w: *strided-w, strided-c: *strided-c}
     spread: {dtype: [float32, int8]}
+  - name: not-one-window
+    why: Slices and their CONCATENATION are one larger slice only if they touch, and nothing else is joined.
+    matrix:
+      context: [[beside-gap, before-rejoin], [beside-overlap, before-rejoin], [beside-rest, before-rejoin-extended]]
+      cut: {slice-h: *slice-h, strided-c: *strided-c}
+      dtype: [float32, int8]
   - name: not-a-split
     why: One of the slices also strides, reverses, cuts or drops an axis. Its consumer must not read a part as it is.
     op: strided_slice

@@ -83,6 +83,20 @@ cases:
         strided: {op: strided_slice, shape: [1, 4, 3, 3], index: ":, 1:3, :, 1:"}
         split: {op: split, shape: [1, 4, 4], axis: 2, num_splits: 2}
       dtype: [float32, int8]
+  - name: of-scores
+    shape: [4, 2]
+    context: after-softmax
+    matrix:
+      cut: {strided: {op: strided_slice, index: ":, 1:"}, split: {op: split, axis: 1, num_splits: 2}}
+  - name: weights
+    why: Fused weights are cut apart, from an input or from a constant.
+    context: before-weighing
+    shape: [6, 4]
+    matrix:
+      cut:
+        slice: {op: slice, begin: [2, 0], size: [3, 4]}
+        split: {op: split, axis: 0, num_splits: 2, context: of-constant}
+        strided: {op: strided_slice, index: ":, 1:", context: of-constant}
   - name: whole
     why: A cut that keeps everything may be removed, but its neighbours and the model's outputs must stay connected.
     shape: [1, 2, 3, 4]

@@ -10,7 +10,7 @@ import numpy as np
 
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Pieces, shape_of
-from sliceoracle.contexts.operators import Padding
+from sliceoracle.contexts.operators import Activation, Padding
 from sliceoracle.contexts.producers import channels_last, other_axis
 from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SOME_AXES, Stage, context, need
 from sliceoracle.graph import Builtin, Quantization, Tensor
@@ -113,6 +113,15 @@ def _fully_connected(b: Builder, x: Tensor) -> Tensor:
 @consumer("fully-connected-flat", "FULLY_CONNECTED that flattens", dtypes=FEATURE_MAPS, ranks=MATRIX)
 def _fully_connected_flat(b: Builder, x: Tensor) -> Tensor:
     return layers.fully_connected(b, x, _channels(x), keep_axes=False)
+
+
+@consumer("weighing", "FULLY_CONNECTED, as its weights", dtypes=("float32",), ranks=range(2, 3))
+def _weighing(b: Builder, x: Tensor) -> Tensor:
+    outputs, depth = shape_of(x)
+    layers.check_sums(b, x, 3)
+    data = b.given(layers.mixing(b, depth, 1, depth)[:, 0].astype(np.float32), constant=False)
+    bias = b.given(np.ones(outputs, np.float32), name="bias")
+    return b.node(Builtin.FULLY_CONNECTED, [data, x, bias], (Activation.NONE, 0, False))
 
 
 @consumer("matmul", "BATCH_MATMUL", dtypes=FEATURE_MAPS, ranks=MATRIX)

@@ -190,7 +190,7 @@ def _resized_down(shape: Shape, fits: Fits) -> Shape:
 
 @context("resized-rank", Stage.RESIZE, "with an input that had another rank")
 def _resized_rank(shape: Shape, fits: Fits) -> Shape:
-    return next(filter(fits, (shape[1:], (*shape, shape[-1]))), shape)
+    return next(filter(fits, (shape[1:] or (*shape, 2), (*shape, shape[-1]))), shape)
 
 
 @context("open-batch", Stage.RESIZE, "with an open batch size")

@@ -11,8 +11,8 @@ import numpy as np
 
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Role
-from sliceoracle.contexts.operators import Padding
-from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SLICES, Stage, context, need
+from sliceoracle.contexts.operators import Padding, float_option
+from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, Stage, context, need
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Builtin, Quantization, Tensor
 from sliceoracle.ops.split import Split, with_length
@@ -95,8 +95,18 @@ def _logistic(b: Builder, shape: Shape) -> Tensor:
     return layers.saturated(b, Builtin.LOGISTIC, b.source(shape))
 
 
-@producer("quantize", "QUANTIZE", dtypes=("int8",))
+@producer("softmax", "SOFTMAX", dtypes=("float32",), ranks=range(1, 5), grain=layers.FAR)
+def _softmax(b: Builder, shape: Shape) -> Tensor:
+    return layers.saturated(b, Builtin.SOFTMAX, b.source(shape), float_option(1))
+
+
+@producer("quantize", "QUANTIZE", dtypes=("int8",), largest=30)
 def _quantize(b: Builder, shape: Shape) -> Tensor:
+    return b.node(Builtin.QUANTIZE, [b.numbers(shape, "float32", None)], like=b.result(None))
+
+
+@producer("requantize", "QUANTIZE from another scale", dtypes=("int8",))
+def _requantize(b: Builder, shape: Shape) -> Tensor:
     assert b.situation.quantization
     coarser = Quantization(2 * b.situation.quantization.scale, 9)
     return layers.unary(b, Builtin.QUANTIZE, b.numbers(shape, "int8", coarser))
@@ -189,12 +199,12 @@ def _concat_uneven(b: Builder, shape: Shape) -> Tensor:
     return _joined(b, shape, axis, {seam + step for seam in inner if seam + step} or {1})
 
 
-@producer("concat-wide", "CONCATENATION, one part of which holds the window", ops=SLICES)
+@producer("concat-wide", "CONCATENATION with a piece inside one part")
 def _concat_wide(b: Builder, shape: Shape) -> Tensor:
     axis = b.axis(shape)
-    seams = _seams(b, axis)
-    need(seams and min(seams) > 1, "a window that starts at 2 or later")
-    return _joined(b, shape, axis, {min(seams) - 1, max(seams) + 1})
+    span = b.situation.windows[len(b.situation.windows) // 2].axes[axis]
+    need(span and min(span) > 1, "a piece that starts at 2 or later")
+    return _joined(b, shape, axis, {min(span) - 1, max(span) + 2})
 
 
 @producer("concat-across", "CONCATENATION on another axis")
