@@ -73,14 +73,17 @@ def _numbered(entries: Sequence[tuple[Case, Golden]]) -> tuple[list[list[int]], 
     number = itertools.count().__next__
     present: dict[object, int] = defaultdict(number)
     paths: dict[object, int] = defaultdict(number)
+    contexts: dict[object, int] = defaultdict(number)
     by_op: dict[str, dict[Trait, int]] = defaultdict(lambda: defaultdict(number))
     rows = []
     for case, golden in entries:
         row = [present[key] for key in (case.op, case.dtype, len(case.shape))]
-        if golden.klass == CaseClass.VALID and case.features.isdisjoint(("empty-output", "in-context")):
+        row += (contexts[name] for name in set(case.context))
+        if golden.klass == CaseClass.VALID and not case.context and "empty-output" not in case.features:
             row += paths[case.op, case.dtype], paths[case.op, len(case.shape)]
         rows.append([*row, *map(by_op[case.op].__getitem__, traits(case, golden.klass))])
     worths = dict.fromkeys(present.values(), _PRESENT) | dict.fromkeys(paths.values(), _PATH)
+    worths |= dict.fromkeys(contexts.values(), _TRAIT)  # in any operator, since a pass often treats them alike
     for known in by_op.values():
         worths |= {place: _TRAIT // 4 ** (len(trait) - 1) for trait, place in known.items()}
     return rows, [worths[place] for place in range(len(worths))]
@@ -88,4 +91,5 @@ def _numbered(entries: Sequence[tuple[Case, Golden]]) -> tuple[list[list[int]], 
 
 def _cost(case: Case) -> int:
     """Each doubling past 1,024 elements adds a quarter, so a large case must show what no small one does."""
-    return (4 if case.dtype in _COMMON else 6) + (case.size >> 10).bit_length()
+    least = 8 if case.context else 4 if case.dtype in _COMMON else 6
+    return least + (case.size >> 10).bit_length()

@@ -15,13 +15,14 @@ from typing import NamedTuple, TypeAlias
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import DTYPES, Shape, from_bytes
+from sliceoracle.dtypes import DTYPES, Shape
 from sliceoracle.ops import Slice, Split, SplitV, StridedSlice
-from sliceoracle.ops.base import Window
+from sliceoracle.ops.base import Params, Window
 
 Trait: TypeAlias = tuple[str, ...]
 
 _remembered = functools.lru_cache(maxsize=1 << 14)  # cases differ in few ways, and a selection has thousands
+_windows = _remembered(legal_windows)
 
 
 def traits(case: Case, klass: CaseClass) -> set[Trait]:
@@ -29,26 +30,42 @@ def traits(case: Case, klass: CaseClass) -> set[Trait]:
     dtype, rank = case.dtype, f"rank {len(case.shape)}"
     if klass == CaseClass.DISPUTED:  # most answers pass
         return {("disputed", feature) for feature in case.features}
-    if not (windows := legal_windows(case.params, case.shape, case.index_dtype)):
+    if not (windows := _windows(case.params, case.shape, case.index_dtype)):
         return _of_illegal(case)
-    if "in-context" in case.features:
-        return {("in a context", feature) for feature in case.features}
-    found = {*_of_features(case.features, rank), *_of_values(case, windows), (dtype, rank)}
-    if isinstance(case.params, StridedSlice):
-        found.update(_of_entries(case.params, case.shape, windows[0]))
-    elif isinstance(case.params, Slice):
-        for axis, (size, taken) in enumerate(zip(case.params.size, windows[0].axes, strict=True)):
-            if size == -1:
-                found.update(_of_rest(taken, axis, case.shape, -1 in case.params.size[:axis]))
-    elif isinstance(case.params, Split | SplitV):
-        found.update(_of_pieces(case.params, case.shape, windows))
-    for window in (*windows[:2], *windows[2:][-1:]):  # further pieces are much like these
-        found.update(_of_window(window.axes, case.shape))
-        if all(window.axes):
-            found.update(_of_copy(window.axes, case.shape, DTYPES[dtype].bits))
-    if all(all(window.axes) for window in windows):
+    if case.context:  # its neighbours may be missing, so it cannot stand in for a case of one operator
+        return _of_context(case, windows[-1])
+    found = {(dtype, rank), *_of_call(case.params, case.shape, case.index_dtype), *_of_features(case.features, rank)}
+    if copied := [window for window in _some(windows) if all(window.axes)]:
+        found.update(_of_values(case), *(_of_copy(window.axes, case.shape, DTYPES[dtype].bits) for window in copied))
         found.update((dtype, feature) for feature in case.features if feature.startswith("cuts-"))
     return found
+
+
+def _some(windows: tuple[Window, ...]) -> tuple[Window, ...]:
+    """The other pieces of a split are much like these."""
+    return (*windows[:2], windows[-1]) if len(windows) > 3 else windows
+
+
+@_remembered
+def _of_call(params: Params, shape: Shape, index_dtype: str) -> frozenset[Trait]:
+    windows = _windows(params, shape, index_dtype) or ()
+    found = {trait for window in _some(windows) for trait in _of_window(window.axes, shape)}
+    if isinstance(params, StridedSlice):
+        found.update(_of_entries(params, shape, windows[0]))
+    elif isinstance(params, Slice):
+        found.update(_of_rests(params, shape))
+    elif isinstance(params, Split | SplitV):
+        found.update(_of_pieces(params, shape, windows))
+    return frozenset(found)
+
+
+def _of_context(case: Case, last: Window) -> set[Trait]:
+    """A rewrite needs its neighbours, and goes wrong on an offset, a stride or a gap."""
+    cuts = [_form(taken, length) for taken, length in zip(last.axes, case.shape, strict=True)]
+    words = {case.dtype, *cuts} - {"whole", "unit"}
+    if all(last.axes):
+        words.update(f"offset on axis {axis - len(cuts)}" for axis, taken in enumerate(last.axes) if taken.start)
+    return {(" ".join(case.context),), *((name,) for name in case.context), *product(case.context, words)}
 
 
 def _of_illegal(case: Case) -> set[Trait]:
@@ -74,14 +91,13 @@ def _of_features(features: frozenset[str], rank: str) -> list[Trait]:
     return [*((f,) for f in features), *combinations(own, 2), *((f, rank) for f in own)]
 
 
-def _of_values(case: Case, windows: tuple[Window, ...]) -> Iterator[Trait]:
-    if not any(all(window.axes) for window in windows):
-        return
+def _of_values(case: Case) -> Iterator[Trait]:
     if (own := case.quantization) != DEFAULT_QUANTIZATION.get(case.dtype):
         yield ("no quantization",) if own is None else (f"scale near 2^{math.frexp(own.scale)[1] // 8 * 8}",)
         yield case.dtype, f"zero point {own and _sign(own.zero_point)}"
     if case.values is not None:  # people write values out because they are special
-        count = len(set(from_bytes(case.values, case.dtype, case.shape).ravel()[:64].tolist()))
+        width = DTYPES[case.dtype].bits // 8 or 1
+        count = len({case.values[i * width : (i + 1) * width] for i in range(min(case.size, 64))})
         yield (f"own {case.dtype} values",)
         yield from ((f"own {case.dtype} values", f"over {n}") for n in (4, 8, 16) if count > n)
 
@@ -186,10 +202,13 @@ def _of_run(run: int, bits: int) -> list[Trait]:
     return [*found, (f"tail of {run % 4}",)] if run > 4 else found
 
 
-def _of_rest(taken: range, axis: int, shape: Shape, again: bool) -> list[Trait]:
-    """SLICE's size of -1."""
-    words = [f"rest from {_place(taken.start, shape[axis])}"]
-    return _on_axis([*words, "second rest"] if again else words, axis, len(shape))
+def _of_rests(params: Slice, shape: Shape) -> Iterator[Trait]:
+    """SLICE's sizes of -1."""
+    rests = [axis for axis, size in enumerate(params.size) if size == -1]
+    for axis in rests:
+        yield from _on_axis([f"rest from {_place(params.begin[axis], shape[axis])}"], axis, len(shape))
+    for axis in rests[1:]:
+        yield from _on_axis(["second rest"], axis, len(shape))
 
 
 def _of_entries(params: StridedSlice, shape: Shape, window: Window) -> Iterator[Trait]:
