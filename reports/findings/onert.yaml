@@ -11,10 +11,7 @@ cases:
   - {name: offset, why: "`offset` is ignored.", shape: [2], begin: [1], end: [1], strides: [1], offset: true, values: [1, 2]}
   - {name: short-indices, why: An axis without an entry gets a stray length., shape: [1, 5], index: "0:1", values: [1, 2, 3, 4, 5]}
   - {name: begin-at-the-length, why: An empty range at the end returns the last element., shape: [1], index: "1:1", values: [1]}
-  - {name: runtime-indices, why: STRIDED_SLICE crashes with run-time indices., shape: [2], index: "0:1", index_mode: runtime, values: [1, 2]}
   - {name: huge-stride, why: Stride INT32_MAX crashes., shape: [2], index: "1:2:2147483647", values: [1, 2]}
   - {name: shrink-with-end-mask, why: A shrunk axis with `end_mask` writes past the output., shape: [7],
      begin: [0], end: [0], strides: [1], end_mask: 1, shrink_axis_mask: 1, values: [1, 2, 3, 4, 5, 6, 7]}
-  - {name: plain-int16, why: int16 without quantization crashes., op: split, dtype: int16, quantization: none,
-     shape: [1], axis: 0, num_splits: 1, values: [1]}
   - {name: zero-stride, why: Stride 0 is accepted., shape: [2], index: "0:2:0", expect: invalid, values: [1, 2]}

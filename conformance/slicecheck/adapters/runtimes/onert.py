@@ -42,7 +42,7 @@ def run():
     def resize(i, shape):
         nnfw("input_tensorinfo", i, info)
         if tuple(info[2 : 2 + info[1]]) != shape:
-            info[2 : 2 + len(shape)] = shape
+            info[1 : 2 + len(shape)] = len(shape), *shape
             nnfw("set_input_tensorinfo", i, info)
 
     onert.nnfw_create_session(byref(session))
@@ -155,7 +155,7 @@ class _Session:
     def _resize(self, i: int, shape: Shape) -> None:
         info = self._info("input", i)
         if info.shape != shape:
-            info.dims[: len(shape)] = shape
+            info.rank, info.dims[: len(shape)] = len(shape), shape
             self._call("set_input_tensorinfo", i, byref(info))
 
     def _bind(self, role: str, i: int, tensor: Tensor, data: bytes) -> Buffer:
