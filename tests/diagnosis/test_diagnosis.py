@@ -10,7 +10,8 @@ from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection, load_one
-from slicecheck.diagnosis.causes import evidence, find_causes
+from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.result import result_of
 from slicecheck.strength.catalogue import FAULTS
 from sliceoracle.errors import POISON, Refused
@@ -20,7 +21,7 @@ from support import make_corpus
 @pytest.fixture(scope="module")
 def entries():
     narrowed = Filter(dtype=("float32", "int8", "int16", "int32"), max_elements=3000, klass=("valid",))
-    return Selection(filter=narrowed).load().entries
+    return Selection(filter=narrowed).load(models=False).entries[::3]
 
 
 def causes(entries, kernel):

@@ -2,48 +2,93 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
+from slicecheck.corpus.spelling import on_one_axis, plainer
+from sliceoracle import contexts
+from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES, Shape, from_bytes, to_bytes
-from sliceoracle.ops.base import WINDOW_FEATURES, Params
+from sliceoracle.ops.base import WINDOW_FEATURES, Params, field_types
 
+CONVERTED = "converter-writes"  # this feature is no behaviour of a kernel
 # A smaller case may gain these. Any other new feature could lead to another bug.
-_HARMLESS = {*WINDOW_FEATURES, "explicit-values", "one-output"} - {"empty-output"}
+_GEOMETRY = {*WINDOW_FEATURES, "one-output", "nonzero-begin", "unequal-sizes"} - {"empty-output"}
+HARMLESS = frozenset({*_GEOMETRY, "explicit-values", CONVERTED})
 _COUNTING = 64  # elements
+_PLACES = 32  # numbers that are nudged. Axes are dropped first, so later ones get their turn
 
 
 def smaller(case: Case) -> Iterator[Case]:
-    """Each is simpler than the case, so the search ends. The boldest steps come first."""
+    """Candidates, the boldest first. They are cheap to make, and `is_step` tells which to try."""
+    yield from plainer_cases(case)
+    yield from _flattened(case)
+    plain = (case.params.plain(rank) for rank in dict.fromkeys((1, len(case.shape))))
+    for shape, params in itertools.chain(plain, case.params.simpler(case.shape), _nudged(case.shape, case.params)):
+        yield from _with_values(replace(case, shape=shape, params=params), case)
+
+
+def plainer_cases(case: Case) -> Iterator[Case]:
+    """The candidates that do without one of the case's traits, and keep its size."""
+    names = case.context
+    if names:
+        yield replace(case, context=())
+        yield from (replace(case, context=(*names[:i], *names[i + 1 :])) for i in range(len(names)))
     yield replace(case, values=None)
     yield replace(case, index_mode="constant")
-    if all(abs(number) < 1 << 31 for number in _numbers(case.params)):
-        yield replace(case, index_dtype="int32")
+    yield replace(case, index_dtype="int32")
     if case.values is None:
-        yield replace(case, dtype="float32", quantization=None)
-    if case.quantization:
-        yield replace(case, quantization=DEFAULT_QUANTIZATION.get(case.dtype))
-    steps = itertools.chain(case.params.simpler(case.shape), _nudged(case.shape, case.params))
-    for shape, params in steps:
-        if _size(shape, params) < _size(case.shape, case.params):
-            yield from _with_values(replace(case, shape=shape, params=params), case)
+        yield with_dtype(case, "float32")
+    yield replace(case, quantization=DEFAULT_QUANTIZATION.get(case.dtype))
+    if 0 in case.shape:
+        yield replace(case, shape=tuple(length or 1 for length in case.shape), values=None)
+    yield from (replace(case, params=params) for params in plainer(case.params, case.shape))
 
 
-def is_like(candidate: Case, case: Case) -> bool:
-    """Whether it breaks the same rules, and gains no feature that could lead to another bug."""
-    return not candidate.features - case.features - _HARMLESS and _broken_rules(candidate) == _broken_rules(case)
+def with_dtype(case: Case, dtype: str) -> Case:
+    return replace(case, dtype=dtype, quantization=DEFAULT_QUANTIZATION.get(dtype), values=None)
+
+
+def is_step(candidate: Case, case: Case) -> bool:
+    """Whether it is simpler, breaks the same rules, and gains no feature that could lead to another bug."""
+    return (
+        candidate != case
+        and not candidate.features - case.features - HARMLESS - {"quantized"}
+        and _broken_rules(candidate) == _broken_rules(case)
+        and _complexity(candidate) < _complexity(case)
+        and can_be_built(candidate)
+    )
+
+
+def can_be_built(case: Case) -> bool:
+    """Whether its indices fit their type, and its context fits the call."""
+    limit = 1 << DTYPES[case.index_dtype].bits - 1
+    if min(case.shape, default=0) < 0 or not all(-limit <= number < limit for number in indices(case.params)):
+        return False
+    try:
+        if case.context:
+            contexts.build(case.situation)
+    except contexts.Misfit:
+        return False
+    return True
+
+
+def indices(params: Params) -> list[int]:
+    """The numbers among its parameters, without masks and flags."""
+    return [number for _, _, number in _places(params)]
 
 
 def counting(case: Case) -> Case | None:
     """The case on the input 1, 2, 3, ..., if it is small enough to be read."""
     dtype = DTYPES[case.dtype]
-    if case.size > _COUNTING or dtype.kind not in ("float", "int", "uint"):
+    if case.context or case.size > _COUNTING or dtype.kind not in ("float", "int", "uint"):
         return None
     return replace(case, values=to_bytes(np.arange(1, case.size + 1).astype(dtype.numpy)))
 
@@ -61,33 +106,71 @@ def _with_values(case: Case, larger: Case) -> Iterator[Case]:
         yield replace(case, values=to_bytes(np.resize(np.roll(flat, -start), case.size)))
 
 
-def _numbers(params: Params) -> list[int]:
-    values = (getattr(params, field.name) for field in fields(params))
-    return [int(number) for value in values for number in (value if isinstance(value, tuple) else [value])]
+def _places(params: Params) -> list[tuple[str, int | None, int]]:
+    """The field, the position within it if it is a vector, and the number."""
+    found: list[tuple[str, int | None, int]] = []
+    for name, kind in field_types(type(params)).items():
+        if kind is tuple:
+            found += [(name, i, number) for i, number in enumerate(getattr(params, name))]
+        elif kind is int and name not in params.MASKS:
+            found.append((name, None, getattr(params, name)))
+    return found
 
 
-def _size(shape: Shape, params: Params) -> tuple[int, ...]:
-    numbers = _numbers(params)
-    return len(shape), math.prod(n or 1 for n in shape), len(numbers), sum(2 * abs(n) + (n < 0) for n in numbers)
+@functools.lru_cache(maxsize=4)
+def _complexity(case: Case) -> tuple[int, ...]:
+    """Every step lowers it, so a search ends."""
+    params, numbers = case.params, indices(case.params)
+    data = case.values is not None, case.dtype != "float32", case.quantization != DEFAULT_QUANTIZATION.get(case.dtype)
+    size = len(case.shape), math.prod(n or 1 for n in case.shape), len(numbers)
+    bits = sum((getattr(params, mask) & 0xFFFFFFFF).bit_count() for mask in params.MASKS)
+    weight = sum(2 * abs(n) + (n < 0) for n in numbers) + sum(case.shape)
+    return len(case.context), *data, len(case.features - HARMLESS), *size, len(params.unsaid()), bits, weight
+
+
+def _flattened(case: Case) -> Iterator[Case]:
+    """Calls at rank 1 that copy as much, or from as far in; then on float32, with as many bytes."""
+    windows = legal_windows(case.params, case.shape)
+    if not windows or case.values is not None or case.context or not all(windows[-1].axes) or not case.shape:
+        return
+    kept = windows[-1].axes
+    size, start = math.prod(map(len, kept)), max(axis.start for axis in kept)
+    reach = int(np.ravel_multi_index([max(axis[0], axis[-1]) for axis in kept], case.shape))
+    for other, bits in ((case, 32), (with_dtype(case, "float32"), DTYPES[case.dtype].bits or 32)):
+        for first, count in ((0, len(kept[-1])), (0, size), (start, 1), (start, len(kept[-1])), (reach, 1)):
+            if call := on_one_axis(case.params, first * bits // 32, -(-count * bits // 32)):
+                yield replace(other, shape=call[0], params=call[1])
 
 
 def _nudged(shape: Shape, params: Params) -> Iterator[tuple[Shape, Params]]:
-    """One number moved towards 0, then two or three by the same amount: a length and the indices that depend on it."""
-    numbers = [*shape, *_numbers(params)]
-    places = [i for i, number in enumerate(numbers) if number][:24]
-    for count in (1, 2, 3):
-        for group in itertools.combinations(places, count):
-            least = min(abs(numbers[i]) for i in group)
-            for amount in dict.fromkeys((least, least - 1, least // 2, least // 8, 2, 1)):
-                if 0 < amount <= least:
-                    moved = [n - amount * (1 if n > 0 else -1) if i in group else n for i, n in enumerate(numbers)]
-                    yield tuple(moved[: len(shape)]), _rebuilt(params, iter(moved[len(shape) :]))
+    """A number moved towards 0; or by the same amount a length, and one or two indices that may depend on it."""
+    lengths: list[tuple[str, int | None, int]] = [("", axis, n) for axis, n in enumerate(shape) if n]
+    numbers = [place for place in _places(params) if place[2]][:_PLACES]
+    pairs = [(a, b) for a, b in itertools.combinations(numbers, 2) if a[1] == b[1]]
+    indexing = [*((place,) for place in numbers), *pairs]
+    by_axis = not params.OUTPUTS_FIELD and not {"ellipsis", "new-axis"} & set(params.features(shape))
+    with_length = [
+        (length, *group)
+        for length in lengths
+        for group in ((), *indexing)
+        if not (by_axis and group) or group[0][1] == length[1]
+    ]
+    for group in (*with_length, *indexing):
+        for amount in _amounts(min(abs(number) for _, _, number in group)):
+            yield _moved(shape, params, group, amount)
 
 
-def _rebuilt(params: Params, numbers: Iterator[int]) -> Params:
-    old: dict[str, Any] = vars(params)
-    new = {
-        k: tuple(itertools.islice(numbers, len(v))) if isinstance(v, tuple) else type(v)(next(numbers))
-        for k, v in old.items()
-    }
-    return type(params)(**new)
+def _amounts(least: int) -> list[int]:
+    """Powers of two find a threshold by bisection, and keep a length's remainder by a vector's width."""
+    powers = (1 << bit for bit in reversed(range(least.bit_length())))
+    return [amount for amount in dict.fromkeys((least, least - 1, *powers)) if amount > 0]
+
+
+def _moved(
+    shape: Shape, params: Params, group: tuple[tuple[str, int | None, int], ...], amount: int
+) -> tuple[Shape, Params]:
+    values: dict[str, Any] = {"": shape, **vars(params)}
+    for name, position, number in group:
+        new = number - amount if number > 0 else number + amount
+        values[name] = new if position is None else (*values[name][:position], new, *values[name][position + 1 :])
+    return values.pop(""), type(params)(**values)

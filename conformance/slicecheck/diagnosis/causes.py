@@ -1,29 +1,41 @@
-"""Groups failures into causes: what their cases share and the passing ones lack."""
+"""A cause: the failures that one bug explains, and the words for them."""
 
 from __future__ import annotations
 
-import functools
-import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from slicecheck.corpus.filters import Filter
-from slicecheck.diagnosis.induction import Index, Match
-from slicecheck.diagnosis.naming import name_fault
+from slicecheck.corpus.smaller import CONVERTED
+from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
-from slicecheck.support.text import counted
+from slicecheck.support.text import counted, listed
+from slicecheck.workers.backtrace import crash_site
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import CONTEXTS
+from sliceoracle.dtypes import DTYPES
+from sliceoracle.ops import OPS
 
-_MOST = 16  # causes for one kind of failure; the last takes all that are left
-_CAUSE_BITS = 20  # what one more cause costs a reader
-# Silent wrong answers come first: nobody notices them in a product.
-_ORDER = ("wrong", "crash", "timeout", "error", "refused", "accepted")
-_WORDS = {"quantized": "quantization", "unquantized": "no quantization", "large": "a large input"}
+_WORDS = {
+    "quantized": "quantization",
+    "unquantized": "no quantization",
+    "large": "a large input",
+    "runtime-indices": "run-time indices",
+    "size-minus-one": "a size of -1",
+    "minus-one-not-last": "a -1 before the last size",
+    "in-context": "a context",
+}
+_PLACES = {
+    "cuts-first-axis": "on the first axis",
+    "cuts-middle-axis": "on a middle axis",
+    "cuts-last-axis": "on the last axis",
+    "cuts-several-axes": "on several axes",
+}
 _SYMPTOMS = {
     "misread": "wrong values",
     "foreign": "wrong values",
@@ -44,24 +56,79 @@ _SYMPTOMS = {
     "skipped": "skipped",
     "state": "the next legal call goes wrong",
 }
+# What differs between two messages from one line of a kernel: folders, numbers, and the dtype's and operator's names.
+_NAMES = "|".join(sorted((name.replace("_", "_?") for name in (*DTYPES, *OPS, "float")), key=len, reverse=True))
+_VARIABLE = re.compile(rf"\S*/|0x[0-9a-f]+|{_NAMES}|[^a-z]")
+_DTYPES = 6  # that a title names
+_DID_NOT_RUN = (Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.NOT_RUN)
 
 
 @dataclass(frozen=True)
 class Cause:
-    klass: str
-    outcome: str
-    filter: Filter
     members: list[Result]  # the smallest first
-    passing: int  # cases that fit the filter and do not fail in this way
+    filter: Filter  # takes them all
+    fitting: dict[Outcome, int]  # what became of the cases that fit its description, the members included
+    finding: Finding | None = None  # if it was found by experiment, and not guessed from the results
     fault: tuple[str, str] | None = None  # the name and description of a catalogued fault that gives the same answers
+    not_implemented: bool = False  # its members are refused for a whole dtype, rank or feature
+    reason: str = ""  # the baseline's, if that knows all the members
+
+    @property
+    def example(self) -> Result:
+        """The minimal call, which is no case of the run; or else the smallest member."""
+        return self.finding.minimal if self.finding else self.members[0]
+
+    @property
+    def klass(self) -> CaseClass:
+        return self.example.klass
+
+    @property
+    def outcome(self) -> Outcome:
+        return Counter(result.outcome for result in self.members).most_common(1)[0][0]
 
     @property
     def title(self) -> str:
-        return f"{describe(self.filter)}{'' if self.klass == 'valid' else f' ({self.klass})'}: {symptoms(self.members)}"
+        if self.example.after:
+            return f"Only after other calls: {symptoms(self.members)}"
+        subject = describe(self.filter, self.finding.others if self.finding else ())
+        klass = "" if self.klass == CaseClass.VALID else f" ({self.klass})"
+        alone = "; right alone" if all(map(is_right_alone, self.members)) else ""
+        return f"{subject}{klass}: {symptoms(self.members)}{alone}"
 
     @property
     def count(self) -> str:
-        return f"{len(self.members)} of {len(self.members) + self.passing}"
+        """Its members, of the cases that fit its description and ran."""
+        ran = sum(count for outcome, count in self.fitting.items() if outcome not in _DID_NOT_RUN)
+        return f"{len(self.members):,} of {max(ran, len(self.members)):,}"
+
+    @property
+    def needs(self) -> str:
+        """Such as "a row of 256 or more; any dtype". Only experiments can tell."""
+        if not self.finding:
+            return ""
+        return "; ".join([*_needs(self.filter), *self.finding.others, *self.finding.immaterial])
+
+    @property
+    def reach(self) -> str:
+        """Whether a converted model can meet it."""
+        if written := next((result for result in self.members if CONVERTED in result.features), None):
+            return f"TensorFlow's converter writes such calls, as in {written.id}"
+        return "TensorFlow's converter writes none of these cases, for inputs of fixed shape"
+
+    def report(self) -> list[tuple[str, str]]:
+        """What a bug report would say, as labels and lines, the same in every view."""
+        lines = {
+            "Minimal": self.example.call if self.finding else "",
+            "Example": "" if self.finding else f"{self.example.id}: {self.example.call}",
+            "Result": evidence(self.example)[:300],
+            "Needs": self.needs,
+            "Passes": self.finding.nearby if self.finding else "",
+            "Case": self.members[0].id if self.finding else "",
+            "Reach": self.reach if self.klass == CaseClass.VALID and not self.example.after else "",
+            "Fault": f"it answers like `{self.fault[0]}`: {self.fault[1]}" if self.fault else "",
+            "Known": self.reason,
+        }
+        return [(label, line) for label, line in lines.items() if line]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -70,120 +137,96 @@ class Cause:
             "outcome": self.outcome,
             "filter": self.filter.to_keys(),
             "failing": len(self.members),
-            "passing": self.passing,
+            "passing": self.fitting.get(Outcome.PASS, 0) + self.fitting.get(Outcome.DISPUTED, 0),
             "example": self.members[0].id,
             "fault": self.fault and self.fault[0],
+            "minimal": self.finding and self.finding.minimal.call,
+            "needs": self.needs,
+            "passes": self.finding and self.finding.nearby,
+            "converter_writes": any(CONVERTED in result.features for result in self.members),
+            "not_implemented": self.not_implemented,
+            "cases": [result.id for result in self.members],
         }
 
 
-def find_causes(results: Sequence[Result]) -> list[Cause]:
-    """A case that was skipped, or failed before the fault could show, speaks neither for a cause nor against it."""
-    by_operator: dict[tuple[str, str, str], list[int]] = {}
-    for i, result in enumerate(results):
-        if result.failed:
-            by_operator.setdefault((result.klass, result.outcome, result.op), []).append(i)
-    if not by_operator:
-        return []
-    index = Index(results)
-    # Operators share a cause only if they mostly fail alike.
-    groups: Counter[tuple[str, str, str]] = Counter()
-    for (klass, outcome, _), positions in by_operator.items():
-        groups[klass, outcome, symptoms([results[i] for i in positions], most=1)] += index.bits(positions)
-    fine = index.bits(
-        i for i, r in enumerate(results) if r.outcome in (Outcome.PASS, Outcome.DISPUTED) and not r.undefined
-    )
-    passed = [results[i] for i in index.positions(fine)]
-    ran = index.bits(
-        i for i, result in enumerate(results) if result.outcome in (Outcome.WRONG, Outcome.CRASH, Outcome.TIMEOUT)
-    )
-
-    def against(klass: str, outcome: str) -> int:
-        return (fine | ran if outcome == Outcome.REFUSED else fine) & index.sets["klass"][klass]
-
-    parts: dict[tuple[str, str, object], int] = {}
-    for (klass, outcome, _), failing in groups.items():
-        passing = against(klass, outcome)
-        for cases in _merged(index, list(_cover(index, failing, passing)), passing):
-            fault = name_fault(_smallest_first(index, cases), passed) if outcome == Outcome.WRONG else None
-            key = (klass, outcome, fault or cases)  # the parts that one fault explains are one cause
-            parts[key] = parts.get(key, 0) | cases
-    causes = []
-    for (klass, outcome, label), cases in parts.items():
-        passing, members = against(klass, outcome), _smallest_first(index, cases)
-        rule = index.envelope(cases, passing)[1].filter
-        ops = tuple({result.op for result in members})
-        rule = replace(rule, op=ops) if len(ops) == 1 else rule  # even where other conditions imply it
-        misses = sum(rule.accepts(results[i], klass) for i in index.positions(passing))
-        causes.append(Cause(klass, outcome, rule, members, misses, label if isinstance(label, tuple) else None))
-    return sorted(causes, key=lambda c: (c.klass != CaseClass.VALID, _ORDER.index(c.outcome), -len(c.members)))
+def is_right_alone(result: Result) -> bool:
+    """Whether it is in a context, and its operator passed without that."""
+    return "in-context" in result.features and result.control is not None and result.control.outcome == Outcome.PASS
 
 
-def _cover(index: Index, left: int, passing: int) -> Iterator[int]:
-    """Takes off the largest group of failures that a filter describes well, until none is left."""
-    for _ in range(_MOST - 1):
-        if left:
-            found = index.best(left, passing, lambda hits, misses: hits * (hits / (hits + misses)) ** 1.5)
-            cases = _purified(index, found, left, passing).cases & left
-            left &= ~cases
-            yield cases
-    if left:
-        yield left
+def smallest_first(results: Iterable[Result]) -> list[Result]:
+    """Valid before others, and float32 with some elements before what is harder to read."""
+
+    def place(r: Result) -> tuple[object, ...]:
+        odd = r.klass != CaseClass.VALID, "in-context" in r.features, not r.shape or 0 in r.shape, r.dtype != "float32"
+        return *odd, math.prod(r.shape) * len(r.shape), r.id
+
+    return sorted(results, key=place)
 
 
-def _merged(index: Index, parts: list[int], passing: int) -> list[int]:
-    """Joins parts wherever one description is shorter than several. Greedy covering chases accidents of the corpus."""
-
-    singles = set(parts)
-
-    @functools.cache
-    def length(cases: int) -> float:
-        bits, found = index.envelope(cases, passing)
-        vague = (found.cases & passing).bit_count() > 20 * cases.bit_count() and cases not in singles
-        return math.inf if vague else _CAUSE_BITS + bits
-
-    while len(parts) > 1:
-        options = [*itertools.combinations(parts, 2), *(tuple(parts[i:]) for i in range(len(parts) - 2))]
-        saved, group = max((sum(map(length, group)) - length(sum(group)), group) for group in options)
-        if saved <= 0:
-            break
-        parts = sorted([sum(group), *(part for part in parts if part not in group)], key=int.bit_count, reverse=True)
-    return parts
+def manner(result: Result) -> tuple[str, str]:
+    """How a call fails, less all that changes with the call. A refusal in other words comes from another line."""
+    if result.outcome in (Outcome.REFUSED, Outcome.ERROR, Outcome.SKIPPED):
+        return result.outcome, " ".join(_VARIABLE.sub(" ", _own_evidence(result).lower()).split())
+    if result.outcome == Outcome.CRASH:
+        return result.outcome, crash_site(result.log)
+    return result.outcome, result.reason
 
 
-def _purified(index: Index, found: Match, failing: int, passing: int) -> Match:
-    """Without the dtypes that rode along with the others, although many of their cases pass."""
-
-    def share(cases: int) -> float:
-        return (cases & failing).bit_count() / (cases & (failing | passing)).bit_count()
-
-    sets = {name: found.cases & index.sets["dtype"][name] for name in found.filter.dtype}
-    kept = {name: cases for name, cases in sets.items() if cases & failing and share(cases) >= 0.8 * share(found.cases)}
-    return Match(replace(found.filter, dtype=tuple(kept)), sum(kept.values())) if kept else found
-
-
-def _smallest_first(index: Index, cases: int) -> list[Result]:
-    members: list[Any] = [index.subjects[i] for i in index.positions(cases)]
-    return sorted(
-        members,
-        key=lambda r: (not r.shape or 0 in r.shape, r.dtype != "float32", math.prod(r.shape) * len(r.shape), r.id),
-    )
-
-
-def describe(rule: Filter) -> str:
+def describe(rule: Filter, others: Sequence[str] = ()) -> str:
     """Such as "SLICE on int8 at rank 5 with negative begin"."""
+    every = not rule.op or set(rule.op) == set(OPS)
+    operators = "All operators" if every else listed(op.upper() for op in rule.op)
+    return " ".join([operators, *_conditions(rule, others)])
 
-    def words(features: tuple[str, ...]) -> list[str]:
-        return [_WORDS.get(f, f if f.startswith(("cuts", "breaks")) else f.replace("-", " ")) for f in features]
 
-    parts = [_listed([op.upper() for op in rule.op], "and") or "All operators"]
-    parts += [f"on {_listed(rule.dtype, 'or')}"] * bool(rule.dtype)
-    parts += [f"at rank {_listed([str(rank) for rank in rule.rank], 'or')}"] * bool(rule.rank)
-    parts += [f"from rank {rule.min_rank}"] * (rule.min_rank is not None)
-    parts += [f"up to rank {rule.max_rank}"] * (rule.max_rank is not None)
-    parts += [f"with {_listed(words(rule.having), 'and')}"] * bool(rule.having)
-    parts += [f"without {_listed(words(rule.without), 'or')}"] * bool(rule.without)
-    parts += [f"in {_listed(rule.match, 'or')}"] * bool(rule.match)
-    return " ".join(parts)
+def _conditions(rule: Filter, others: Sequence[str]) -> Iterator[str]:
+    if 0 < len(rule.dtype) <= _DTYPES:
+        yield f"on {listed(rule.dtype, 'or')}"
+    elif rule.dtype:
+        yield f"on {len(rule.dtype)} dtypes"
+    if rule.rank:
+        yield f"at rank {listed(rule.rank, 'or')}"
+    if rule.min_rank is not None:
+        yield f"from rank {rule.min_rank}"
+    if rule.max_rank is not None:
+        yield f"up to rank {rule.max_rank}"
+    yield from (_PLACES[feature] for feature in rule.having if feature in _PLACES)
+    neighbours = [words for words in others if words.startswith(("before ", "after ", "beside "))]
+    neighbours += [in_words(feature) for feature in rule.having if feature in CONTEXTS]
+    features = [
+        f for f in rule.having if f not in _PLACES and f not in CONTEXTS and not (neighbours and f == "in-context")
+    ]
+    if having := [*map(in_words, features), *(words for words in others if words not in neighbours)]:
+        yield f"with {listed(having)}"
+    if neighbours:
+        yield ", ".join(neighbours)
+    if rule.without:
+        yield f"without {listed((_WORDS.get(feature, feature) for feature in rule.without), 'or')}"
+    if rule.match:
+        yield f"in {listed(rule.match, 'or')}"
+
+
+def _needs(rule: Filter) -> Iterator[str]:
+    if rule.dtype:
+        yield listed(rule.dtype, "or")
+    if rule.rank:
+        yield f"rank {listed(rule.rank, 'or')}"
+    if rule.min_rank is not None:
+        yield f"rank {rule.min_rank} or more"
+    if rule.max_rank is not None:
+        yield f"rank {rule.max_rank} or less"
+    yield from map(in_words, rule.having)
+
+
+def in_words(feature: str) -> str:
+    if feature in CONTEXTS:
+        return CONTEXTS[feature].where
+    if feature in _PLACES:
+        return f"a cut {_PLACES[feature]}"
+    if feature.startswith("breaks-"):
+        return f"a breach of {feature.removeprefix('breaks-')}"
+    return _WORDS.get(feature, feature.replace("-", " "))
 
 
 def symptoms(members: Sequence[Result], most: int = 2) -> str:
@@ -213,7 +256,3 @@ def _own_evidence(result: Result) -> str:
         if telling and result.outcome not in (Outcome.ERROR, Outcome.SKIPPED)
         else message or result.outcome
     )
-
-
-def _listed(items: Sequence[str], conjunction: str) -> str:
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)

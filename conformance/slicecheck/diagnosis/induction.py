@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from slicecheck.corpus.filters import Filter, Subject
+from slicecheck.corpus.smaller import CONVERTED
 
 _BEAM, _DEPTH = 6, 5
 _BITS = 150  # turns weights into lengths: 3 bits for an operator, 5 for a feature, 24 for a file
@@ -49,6 +50,7 @@ class Index:
                 members["match"][family] += members["match"][other]
         self.sets = {key: {v: self.bits(values[v]) for v in sorted(values)} for key, values in members.items()}
         self.sets.setdefault("having", {})
+        self.behaviours = {feature: bits for feature, bits in self.sets["having"].items() if feature != CONVERTED}
 
     def bits(self, positions: Iterable[int]) -> int:
         flags = np.zeros(len(self.subjects), np.uint8)
@@ -58,6 +60,21 @@ class Index:
     def positions(self, cases: int) -> list[int]:
         packed = np.frombuffer(cases.to_bytes(len(self.subjects) // 8 + 1, "little"), np.uint8)
         return np.flatnonzero(np.unpackbits(packed, bitorder="little")).tolist()
+
+    def taken(self, rule: Filter) -> int:
+        """The cases that a filter takes."""
+        if rule.match or rule.max_elements is not None:
+            return self.bits(i for i, subject in enumerate(self.subjects) if rule.accepts(subject, subject.klass))
+        ranks = [r for r in rule.rank or self.sets["rank"] if r >= (rule.min_rank or 0)]
+        cases = sum(self.sets["rank"].get(r, 0) for r in set(ranks) if rule.max_rank is None or r <= rule.max_rank)
+        for key in ("op", "dtype", "klass"):
+            if values := getattr(rule, key):
+                cases &= sum(self.sets[key].get(value, 0) for value in set(values))
+        for feature in rule.having:
+            cases &= self.sets["having"].get(feature, 0)
+        for feature in rule.without:
+            cases &= ~self.sets["having"].get(feature, 0)
+        return cases
 
     def best(self, wanted: int, unwanted: int, score: Objective, start: Match | None = None) -> Match:
         """A beam search over conditions. Each must earn its place, so that descriptions stay short."""
@@ -129,7 +146,7 @@ class Index:
                 yield from step(bits, 0.98, rank=(rank,))
                 yield from step(sum(b for r, b in ranks.items() if r >= rank), 0.97, min_rank=rank)
                 yield from step(sum(b for r, b in ranks.items() if r <= rank), 0.96, max_rank=rank)
-        for feature, bits in self.sets["having"].items():
+        for feature, bits in self.behaviours.items():
             incidental = 0.97 if feature.startswith("cuts-") else 1.0
             yield from step(bits, 0.97 * incidental, having=(*rule.having, feature))
             yield from step(~bits, 0.88 * incidental, without=(*rule.without, feature))

@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.results.explain import digest
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 
 _SAMPLE, _ELEMENTS = 12, 100_000
+_LEAST = 3  # different wrong answers. Many faults agree on one or two, and on an empty output
+_UNFIT = {"explicit-values", "in-context"}
 
 
 def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[str, str] | None:
@@ -21,14 +24,16 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
 
     Where several do, the one that is also right most often where the implementation is. It must be so nearly always.
     """
+    wrong = _sample([r for r in failures if r.detail.answer and r.outcome == Outcome.WRONG], _SAMPLE)
+    if len({result.detail.answer for result, _ in wrong}) < _LEAST:
+        return None
     from slicecheck.strength.catalogue import FAULTS  # only a run with wrong answers pays for the import
 
-    wrong = _sample([result for result in failures if result.detail.answer], _SAMPLE)
     ops = {result.op for result, _ in wrong}
     fitting = [
         fault
         for fault in FAULTS
-        if wrong and ops <= set(fault.ops) and all(_same(answer(fault.run, case), result) for result, case in wrong)
+        if ops <= set(fault.ops) and all(_same(answer(fault.run, case), result) for result, case in wrong)
     ]
     if not fitting:
         return None
@@ -39,14 +44,14 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
     )
     truths = [(case, _truth(case)) for _, case in right]
     misses = [sum(answer(fault.run, case).outputs != truth for case, truth in truths) for fault in fitting]
+    if misses.count(min(misses)) > 1 and len(wrong) < _SAMPLE:  # too few cases to tell them apart
+        return None
     best = fitting[misses.index(min(misses))]
     return (best.name, best.why) if min(misses) <= len(right) // 16 else None
 
 
 def _sample(results: Sequence[Result], count: int) -> list[tuple[Result, Case]]:
-    usable = [
-        r for r in results if math.prod(n or 1 for n in r.shape) <= _ELEMENTS and "explicit-values" not in r.features
-    ]
+    usable = [r for r in results if math.prod(n or 1 for n in r.shape) <= _ELEMENTS and not _UNFIT & set(r.features)]
     picked = usable[:: max(1, len(usable) // count)][:count]
     return [(result, case) for result in picked if (case := result.case())]
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
+import itertools
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.corpus.smaller import counting, is_like, smaller
-from slicecheck.diagnosis.causes import evidence
-from slicecheck.results.outcome import Outcome
+from slicecheck.corpus.smaller import counting, is_step, smaller
+from slicecheck.diagnosis.causes import manner
 from slicecheck.results.result import Result
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner
@@ -24,32 +24,42 @@ class Shrunk(NamedTuple):
     engine: str  # that wrote the golden
 
 
+def minimize(case: Case, fails: Callable[[Case], bool], done: Callable[[Case], bool] = lambda case: False) -> Case:
+    """Takes each step to a smaller case that `fails`, until there is none or the case is `done`."""
+    tried, start = {case}, 0
+    while not done(case):
+        # The steps before the one that worked have just failed to, so they wait until the later ones are used up.
+        for place, candidate in itertools.islice(enumerate(smaller(case)), start, None):
+            if candidate not in tried and is_step(candidate, case):
+                tried.add(candidate)
+                if fails(candidate):
+                    case, start = candidate, place if len(candidate.shape) == len(case.shape) else 0
+                    break
+        else:
+            if not start:
+                break
+            start = 0
+    return case
+
+
 def shrink(entry: CorpusEntry, failure: Result, runner: Runner, seconds: float) -> Shrunk:
-    result, tried, deadline = failure, {entry.case.fingerprint}, time.monotonic() + seconds
+    """For a bug report. The interpreter gives each step its golden, so disputed cases shrink too."""
+    result, deadline = failure, time.monotonic() + seconds
     with Oracle(jobs=1) as oracle:
 
-        def attempt(case: Case) -> bool:
+        def fails(case: Case) -> bool:
             nonlocal entry, result
-            if case.fingerprint in tried or time.monotonic() > deadline or not is_like(case, entry.case):
+            if time.monotonic() > deadline:
                 return False
-            tried.add(case.fingerprint)
             ((golden, objection),) = oracle.ask([replace(case, expect="any")])
             if objection or golden.klass != failure.klass:
                 return False
             found = runner.result(CorpusEntry(case, golden))
-            if _manner(found) != _manner(failure):
+            if found.after or manner(found) != manner(failure):
                 return False
             entry, result = CorpusEntry(case, golden), found
             return True
 
-        while any(map(attempt, smaller(entry.case))):
-            pass
-        if readable := counting(entry.case):
-            attempt(readable)
+        if readable := counting(minimize(entry.case, fails)):
+            fails(readable)
     return Shrunk(entry, result, time.monotonic() <= deadline, oracle.engine)
-
-
-def _manner(result: Result) -> tuple[str, str]:
-    """A refusal in other words has another cause. Its numbers change as the case shrinks."""
-    worded = result.outcome in (Outcome.REFUSED, Outcome.ERROR)
-    return result.outcome, re.sub(r"[^A-Za-z]+", " ", evidence(result)) if worded else result.reason

@@ -5,7 +5,9 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-from slicecheck.diagnosis.causes import Cause, find_causes
+from slicecheck.diagnosis.causes import Cause
+from slicecheck.diagnosis.gaps import Gap, find_gaps, gap_lines
+from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
@@ -18,7 +20,8 @@ class Summary:
     run: Run
     verdict: Verdict
     tallies: dict[CaseClass, dict[Outcome, int]]
-    causes: list[Cause]
+    causes: list[Cause]  # every view numbers them by their place here, from 1
+    gaps: list[Gap]
     objections: list[tuple[Result, str]]  # the results that fail the run, and why
 
     @property
@@ -27,12 +30,16 @@ class Summary:
         less = f", less {selection.deselected} that pytest deselected" if selection.deselected else ""
         return (shlex.join(selection.flags()) or "the bundled corpus") + less
 
+    @property
+    def not_implemented(self) -> list[str]:
+        """The gaps, in a few lines."""
+        return gap_lines(self.gaps)
+
     def is_known(self, cause: Cause) -> bool:
         return all(result.baseline == Standing.KNOWN for result in cause.members)
 
 
 def summarize(run: Run) -> Summary:
-    # Under a baseline, what is new gets causes of its own, and they come first.
-    new = find_causes([result for result in run.results if result.baseline != Standing.KNOWN])
-    known = find_causes([result for result in run.results if result.baseline == Standing.KNOWN or not result.failed])
-    return Summary(run, verdict(run), tallies(run), new + known, objections(run))
+    gaps = find_gaps(run.results, ())
+    causes = find_causes(run.results, (), gaps, run.baseline.entries if run.baseline else ())
+    return Summary(run, verdict(run), tallies(run), causes, gaps, objections(run))

@@ -6,12 +6,11 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.gaps import gap_lines
 from slicecheck.reporting.summary import Summary
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
-from slicecheck.support.text import plain
-from sliceoracle.classes import CaseClass
+from slicecheck.support.text import counted, plain
 
 _CAUSES, _CASES = 15, 10
 
@@ -20,8 +19,10 @@ def render(summary: Summary) -> str:
     lines = [f"{summary.run.adapter} against {summary.run.oracle}, on {summary.selection}"]
     for klass, row in summary.tallies.items():
         lines.append(f"  {klass:<9}{sum(row.values()):>7,}: " + ", ".join(f"{n:,} {o}" for o, n in row.items()))
-    lines += [*_causes(summary), *_surprises(summary), ""]
+    lines += [*_causes(summary), *_gaps(summary), *_surprises(summary), ""]
     lines += [f"Note: {note}" for note in summary.verdict.notes]
+    if summary.verdict.claim:
+        lines.append(f"Claim: {summary.verdict.claim}")
     lines.append(f"Verdict: {summary.verdict.word.upper()}: {'; '.join(summary.verdict.reasons)}")
     return "\n".join(map(plain, lines))
 
@@ -40,32 +41,41 @@ def compare(summaries: Sequence[Summary]) -> str:
 
 
 def _causes(summary: Summary) -> Iterator[str]:
-    causes = [cause for cause in summary.causes if not summary.is_known(cause)]
-    if not causes:
+    bugs = [cause for cause in summary.causes if not summary.is_known(cause) and not cause.not_implemented]
+    if not bugs:
         return
     yield from ("", "Causes of new failures:" if summary.run.baseline else "Causes:")
-    largest = sorted(causes, key=lambda cause: (cause.klass != CaseClass.VALID, -len(cause.members)))[:_CAUSES]
-    for number, cause in enumerate((cause for cause in causes if any(cause is other for other in largest)), 1):
-        example = cause.members[0]
+    for number, cause in enumerate(bugs[:_CAUSES], 1):  # they are the first of the summary's
         yield f"{number:>3}. {cause.title}, {cause.count}"
-        yield f"       {example.id}: {example.call}"
-        yield f"       {evidence(example)[:300]}"
-        if cause.fault:
-            yield f"       Matches the fault `{cause.fault[0]}`: {cause.fault[1]}"
-    if len(causes) > _CAUSES:
-        rest = sum(len(cause.members) for cause in causes) - sum(len(cause.members) for cause in largest)
-        yield f"     The report has {len(causes) - _CAUSES} more, for {rest:,} of the cases."
+        yield from (f"       {label + ':':<9}{line}" for label, line in cause.report())
+    if rest := bugs[_CAUSES:]:
+        yield f"     The report has {len(rest)} more, for {counted(sum(len(c.members) for c in rest), 'case')}."
     if not summary.run.imported:
-        yield f"     To make one minimal: {summary.run.command('shrink')} {shlex.quote(causes[0].members[0].id)}"
+        yield f"     For a bug report: {summary.run.command('shrink')} {shlex.quote(bugs[0].members[0].id)}"
+
+
+def _gaps(summary: Summary) -> Iterator[str]:
+    """Those that a baseline knows are no news."""
+    gaps = [gap for gap in summary.gaps if any(result.baseline != Standing.KNOWN for result in gap.members)]
+    if not gaps:
+        return
+    numbers = [n for n, cause in enumerate(summary.causes, 1) if cause.not_implemented and not summary.is_known(cause)]
+    which = f" (cause {numbers[0]})" if numbers else ""
+    if len(numbers) > 1:
+        which = f" (causes {numbers[0]} to {numbers[-1]})"
+    yield from ("", f"Not implemented{which}:")
+    yield from (f"  {line}" for line in gap_lines(gaps))
+    yield "  To claim only the rest, add --write-profile FILE, and then run with --profile FILE."
 
 
 def _surprises(summary: Summary) -> Iterator[str]:
     """What fails the run without being a failure."""
-    skips = Counter(result.message for result, _ in summary.objections if result.outcome == Outcome.SKIPPED)
-    if skips:
+    skipped = [result for result, _ in summary.objections if result.outcome == Outcome.SKIPPED]
+    if skipped:
         yield from ("", "New skips:" if summary.run.baseline else "Skips:")
-        example = {result.message: result.id for result, _ in summary.objections if result.outcome == Outcome.SKIPPED}
-        yield from (f"  {count:,} such as {example[text]}: {text}" for text, count in skips.most_common(_CASES))
+        example = {result.message: result.id for result in skipped}
+        counts = Counter(result.message for result in skipped).most_common(_CASES)
+        yield from (f"  {count:,} such as {example[text]}: {text}" for text, count in counts)
     fixed: dict[int | None, list[Result]] = {}
     for result, _ in summary.objections:
         if result.baseline == Standing.FIXED:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from slicecheck.corpus.filters import Filter
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 
 
@@ -12,8 +13,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     cases: tuple[str, ...]  # the ids of the failures that it explains
     minimal: Result  # of the smallest call that was seen to fail in this way
     filter: Filter  # takes all those failures
-    sizes: tuple[str, ...] = ()  # what they all have besides, such as "a row of 256 or more"
+    others: tuple[str, ...] = ()  # what they all have that no filter can say, such as "a row of 256 or more"
     immaterial: tuple[str, ...] = ()  # what was varied to no effect, such as "any dtype"
-    passing: int = 0  # cases of the run that meet the filter and the sizes, and pass
+    fitting: dict[Outcome, int] = {}  # what became of the run's cases that meet all those conditions
     nearby: str = ""  # a call that is nearly the minimal one, and passes
     whole: bool = False  # no call that the filter takes was seen to work

@@ -1,0 +1,200 @@
+"""Finds causes by experiment: shrinks a few failures of each kind, joins those that meet, and varies what is left."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from msgspec.structs import replace as replace_fields
+
+from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
+from slicecheck.diagnosis.joining import Bug, Link, in_other_operators, join
+from slicecheck.diagnosis.lab import Ask, Lab, Spent
+from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
+from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
+from slicecheck.results.controls import holds
+from slicecheck.results.finding import Finding
+from slicecheck.results.outcome import Outcome, Standing, kind
+from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
+
+CALLS = 3000  # at most, however quick they are
+_IN_VAIN = 6  # failures of one operator and manner that are shrunk and show nothing new
+_SAMPLE = 600  # passing cases of each operator, against which needs are chosen
+
+
+class _Failure(NamedTuple):
+    case: Case
+    result: Result
+    traits: Traits
+    manner: tuple[str, str]
+
+
+def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, calls: int = CALLS) -> list[Finding]:
+    """`cases` are those of the results, by id. Failures that the calls did not suffice for are in no finding."""
+    new = [result for result in results if result.failed and not result.after and result.baseline != Standing.KNOWN]
+    inquiry = _Inquiry([_failure(cases[result.id], result) for result in smallest_first(new)], results, Lab(ask, calls))
+    with contextlib.suppress(Spent):
+        inquiry.run()
+    members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
+    for failure in inquiry.failures:
+        if trail := inquiry.explains(failure) or inquiry.resembles(failure):
+            members[trail].append(failure)
+
+    @functools.cache
+    def passing(op: str, klass: CaseClass = CaseClass.VALID) -> list[Traits]:
+        passed = [cases[r.id] for r in results if r.op == op and r.klass == klass and holds(r)]
+        made = [case for case, r in inquiry.lab.made if r.op == op and r.klass == klass and holds(r)]
+        return [traits_of(case) for calls in (passed, made) for case in calls[:: 1 + len(calls) // _SAMPLE]]
+
+    apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
+    findings = []
+    for bug in join(apart, inquiry.links, passing):
+        if own := [failure.result for trail in bug.trails for failure in members[trail]]:
+            findings.append(_finding(bug, own, passing, results, cases))
+    return findings
+
+
+def _failure(case: Case, result: Result) -> _Failure:
+    """A case whose operator is also wrong alone stands for that bug."""
+    if case.context and result.control and not is_right_alone(result):
+        case = replace(case, context=())
+    return _Failure(case, result, traits_of(case), manner(result))
+
+
+class _Inquiry:
+    def __init__(self, failures: list[_Failure], results: Sequence[Result], lab: Lab) -> None:
+        self.failures, self.lab = failures, lab
+        self.trails: list[Trail] = []
+        self.links: list[Link] = []
+        self._followed: dict[str, Trail | None] = {}  # by the failure's id
+        self._linked: set[Trail] = set()
+        self._dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
+
+    def run(self) -> None:
+        """What tells most comes first, since the budget may end it at any point."""
+        for failure in self._in_turn():
+            if not self.resembles(failure):
+                self._follow(failure)
+        self._link()
+        for trail in self.trails:
+            self._vary(trail)
+        # A second bug can hide among the failures that a wide one seems to explain. So those that differ get a trial.
+        in_vain: Counter[object] = Counter()
+        for failure in self._in_turn():
+            group, count = (failure.case.op, failure.manner), len(self.trails)
+            if self._is_novel(failure) or (in_vain[group] < _IN_VAIN and not self.explains(failure)):
+                self._follow(failure)
+                in_vain[group] += len(self.trails) == count
+                self._link()
+                for trail in self.trails[count:]:
+                    self._vary(trail)
+
+    def explains(self, failure: _Failure) -> Trail | None:
+        """The trail that it was seen to lead to, or else the narrowest one that it has all the traits of."""
+        if failure.result.id in self._followed:
+            return self._followed[failure.result.id]
+        alike = (t for t in self.trails if t.case.op == failure.case.op and t.manner == failure.manner)
+        return max((t for t in alike if t.reach.met_by(failure.traits)), key=_narrowness, default=None)
+
+    def resembles(self, failure: _Failure) -> Trail | None:
+        """For a failure that could not be shrunk, being disputed, huge or too late: a trail whose features it has."""
+
+        def fits(trail: Trail) -> bool:
+            if failure.result.klass == CaseClass.DISPUTED:
+                alike = trail.result.klass == CaseClass.VALID and kind(trail.result.outcome) == kind(
+                    failure.result.outcome
+                )
+            else:
+                alike = trail.manner == failure.manner and trail.result.klass == failure.result.klass
+            return alike and Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
+
+        return max((t for t in self.trails if t.case.op == failure.case.op and fits(t)), key=_narrowness, default=None)
+
+    def _in_turn(self) -> Iterator[_Failure]:
+        """The smallest of each operator and manner, then the second of each, and so on."""
+        groups: dict[object, list[_Failure]] = {}
+        for failure in sorted(self.failures, key=lambda failure: failure.result.outcome == Outcome.TIMEOUT):
+            if failure.result.klass != CaseClass.DISPUTED:
+                groups.setdefault((failure.case.op, failure.manner, bool(failure.case.context)), []).append(failure)
+        for row in itertools.zip_longest(*groups.values()):
+            yield from (failure for failure in row if failure and failure.result.id not in self._followed)
+
+    def _follow(self, failure: _Failure) -> None:
+        count = len(self.trails)
+        trail = self._followed[failure.result.id] = follow(failure.case, self.lab, self.trails)
+        if trail and len(self.trails) > count and trail.case.dtype != "float32":
+            vary_dtype(trail, self.lab, self._dtypes)
+
+    def _is_novel(self, failure: _Failure) -> bool:
+        """Whether it has a feature, or a dtype that matters, that no failure on its trail was seen to have."""
+        trail = self.explains(failure) or self.resembles(failure)
+        if not trail:
+            return True
+        seen = trail.failing.values()
+        if failure.case.dtype in trail.passing_dtypes and not any(t.dtype in trail.passing_dtypes for t in seen):
+            return True
+        return bool(failure.traits.core.difference(*(traits.features for traits in seen)))
+
+    def _link(self) -> None:
+        for trail in self.trails:  # which may grow meanwhile
+            if trail not in self._linked:
+                self._linked.add(trail)
+                self.links += in_other_operators(trail, self.lab, self.trails)
+
+    def _vary(self, trail: Trail) -> None:
+        vary_axes(trail, self.lab)
+        vary_dtype(trail, self.lab, self._dtypes)
+
+
+def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:
+    return len(trail.traits.core), trail.case.dtype != "float32", trail.traits.rank, sum(trail.reach.sizes)
+
+
+def _finding(
+    bug: Bug,
+    members: list[Result],
+    passing_of: Callable[[str, CaseClass], list[Traits]],
+    results: Sequence[Result],
+    cases: Mapping[str, Case],
+) -> Finding:
+    trails, failing = bug.trails, bug.failing
+    first = min(
+        trails, key=lambda trail: (trail.result.klass != CaseClass.VALID, len(trail.core), len(trail.result.call))
+    )
+    klass, ops = first.result.klass, sorted(bug.ops)
+    peers = [result for result in results if result.op in ops and result.klass == klass]
+    passing = [traits for op in ops for traits in passing_of(op, klass)]
+    shared = Needs.shared_by(failing)
+    dtype_matters = any(trail.passing_dtypes - shared.dtypes for trail in trails)
+    shown = Needs(
+        shared.dtypes if dtype_matters else frozenset(), features=shared.features & (first.traits.core | {"in-context"})
+    )
+    needs = needs_of(shown, failing, passing)
+    rule, ids = needs.filter(ops), {member.id for member in members}
+    others = tuple(needs.others())
+    fitting = (r for r in peers if r.id not in ids and rule.accepts(r, klass))
+    outcomes = Counter(r.outcome for r in fitting if not others or needs.met_by(traits_of(cases[r.id])))
+    immaterial = []
+    if not dtype_matters and len(shared.dtypes) > 2:
+        immaterial.append("any dtype")
+    conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
+    refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in trails)
+    return Finding(
+        cases=tuple(member.id for member in members),
+        minimal=replace_fields(first.result, baseline=Standing.UNLISTED, entry=None),
+        filter=rule,
+        others=others,
+        immaterial=tuple(immaterial),
+        fitting=dict(outcomes + Counter(member.outcome for member in members)),
+        nearby=f"{first.border[0].notation} on {first.border[0].dtype} {list(first.border[0].shape)}"
+        if first.border
+        else "",
+        whole=refused and conditions <= 1 and not others and not any(map(needs.met_by, passing)),
+    )

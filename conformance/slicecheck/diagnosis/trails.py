@@ -1,0 +1,124 @@
+"""A trail: a minimal failing call, with the failures that were seen to lead to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.smaller import is_step, plainer_cases, smaller, with_dtype
+from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.lab import Lab
+from slicecheck.diagnosis.search import minimize
+from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.results.controls import holds
+from slicecheck.results.result import Result
+from sliceoracle.ops.base import Surround
+
+_BORDER = 3  # passing calls that stand for where a bug ends
+_COARSE = ("bool", "int4")  # with so few values, a wrong element is often right by chance
+_WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
+
+
+@dataclass(eq=False)
+class Trail:
+    case: Case
+    result: Result
+    border: list[Case]  # passing calls that are one step simpler
+    failing: dict[str, Traits] = field(default_factory=dict)  # by fingerprint
+    passing_dtypes: set[str] = field(default_factory=set)  # in which the minimal call passes
+
+    def __post_init__(self) -> None:
+        self.traits, self.manner = traits_of(self.case), manner(self.result)
+        self.add([self.case])
+
+    def add(self, cases: Iterable[Case]) -> None:
+        self.failing |= {case.fingerprint: traits_of(case) for case in cases}
+        shared = Needs.shared_by(list(self.failing.values()))
+        # A failure that is left on float32 seldom cares for the dtype.
+        dtypes = frozenset() if self.case.dtype == "float32" else shared.dtypes
+        self.reach = replace(shared, dtypes=dtypes, max_rank=None)  # the failures that it presumably explains
+        self.core = shared.features & self.traits.core
+
+
+def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
+    """Shrinks a failure until it meets a trail, or else adds a new one. None if the call does not fail again."""
+    result = lab.result(case)
+    if not result or not result.failed:
+        return None
+    way, path = manner(result), [case]
+    known = {fingerprint: trail for trail in trails for fingerprint in trail.failing}
+    # If the same elements are right when asked for plainly, that must stay so, or a step could slip to another bug.
+    isolated = not _fails(_plainest(case), lab, way)
+
+    def fails(candidate: Case) -> bool:
+        if not _fails(candidate, lab, way) or (isolated and _fails(_plainest(candidate), lab, way)):
+            return False
+        path.append(candidate)
+        return True
+
+    end = minimize(case, fails, lambda reached: reached.fingerprint in known)
+    if not (trail := known.get(end.fingerprint)):
+        trail = Trail(end, lab.result(end) or result, _border(end, lab))
+        trails.append(trail)
+    trail.add(path)
+    return trail
+
+
+def vary_dtype(trail: Trail, lab: Lab, dtypes: Iterable[str]) -> None:
+    if trail.case.values is not None:
+        return
+    for dtype in dtypes:
+        other = with_dtype(trail.case, dtype)
+        if (result := lab.result(other)) and holds(result):
+            if dtype not in _COARSE or trail.result.reason != "values":
+                trail.passing_dtypes.add(dtype)
+        elif _same_edge(
+            trail, lab, other, [with_dtype(near, dtype) for near in trail.border if near.dtype == trail.case.dtype]
+        ):
+            trail.add([other])
+    if trail.case.quantization and _fails(other := replace(trail.case, quantization=None), lab, trail.manner):
+        trail.add([other])
+
+
+def vary_axes(trail: Trail, lab: Lab) -> None:
+    """Another axis before or after its own tells a rank from a length, and a row from any axis."""
+    for before, after in (((_UNIT,), ()), ((_WHOLE,), ()), ((), (_WHOLE,))):
+        other = _embedded(trail.case, before, after)
+        if _same_edge(trail, lab, other, [_embedded(near, before, after) for near in trail.border]):
+            trail.add([other])
+
+
+def _same_edge(trail: Trail, lab: Lab, failing: Case, passing: list[Case]) -> bool:
+    """If the calls beside it fail too, the variation has run into a wider bug."""
+    return _fails(failing, lab, trail.manner) and not any(_fails(near, lab, trail.manner) for near in passing[:1])
+
+
+def _fails(case: Case, lab: Lab, way: tuple[str, str]) -> bool:
+    result = lab.result(case)
+    return result is not None and manner(result) == way
+
+
+def _plainest(case: Case) -> Case:
+    """The same elements of the same dtype, with as few features as can be."""
+    while plainer := next((c for c in plainer_cases(case) if c.dtype == case.dtype and is_step(c, case)), None):
+        case = plainer
+    return case
+
+
+def _border(case: Case, lab: Lab) -> list[Case]:
+    """Those that lack only a feature come first, then the largest."""
+
+    def passing(cases: Iterator[Case]) -> list[Case]:
+        return [c for c in cases if is_step(c, case) and (r := lab.result(c)) and holds(r)]
+
+    others = sorted(
+        passing(smaller(case)), key=lambda near: (len(near.shape), sum(traits_of(near).sizes)), reverse=True
+    )
+    return list(dict.fromkeys([*passing(plainer_cases(case)), *others]))[:_BORDER]
+
+
+def _embedded(case: Case, before: tuple[Surround, ...], after: tuple[Surround, ...]) -> Case:
+    shape = (*(axis.length for axis in before), *case.shape, *(axis.length for axis in after))
+    values = case.values if shape == (1, *case.shape) else None
+    return replace(case, shape=shape, params=case.params.embed(case.shape, before, after), values=values)

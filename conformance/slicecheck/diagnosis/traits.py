@@ -1,0 +1,150 @@
+"""What a call is like, in terms that mean the same for every operator; and which of them a failure needs."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from slicecheck.corpus.case import FEATURES, Case
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.smaller import CONVERTED, HARMLESS, indices
+from sliceoracle.call import legal_windows
+from sliceoracle.contexts import CONTEXTS
+from sliceoracle.ops.strided_slice.params import StridedSlice
+
+# Of sizes that explain a failure equally well, the first is named.
+SIZES = (
+    "a row of {:,} or more",
+    "an axis of {:,} or more",
+    "an input of {:,} elements or more",
+    "an output row of {:,} or more",
+    "an output of {:,} elements or more",
+    "an output of {:,} rows or more",
+    "{:,} outputs or more",
+    "a start at {:,} or later",
+    "a read at offset {:,} or later",
+    "an index of magnitude {:,} or more",
+)
+# One line of a kernel often handles both features.
+_FAMILIES = {
+    "a mask on begin or end": {"begin-mask", "end-mask"},
+    "a negative index": {"negative-begin", "negative-end"},
+    "an index outside the axis": {"clamped-begin", "clamped-end"},
+}
+_LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
+# Shrinking keeps these for the sake of another trait: a size, or a dtype.
+_INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
+
+
+class Traits(NamedTuple):
+    dtype: str
+    rank: int
+    features: frozenset[str]  # with the families of those that have one
+    sizes: tuple[int, ...]  # as in SIZES
+
+    @property
+    def core(self) -> frozenset[str]:
+        """The features that shrinking would have dropped, had the failure done without them."""
+        return self.features - _INCIDENTAL
+
+
+def traits_of(case: Case) -> Traits:
+    features = case.features - {CONVERTED}
+    families = frozenset(filter(None, map(family, features)))
+    if isinstance(case.params, StridedSlice):
+        odd = case.params.unsaid().keys() & {"begin", "end", "strides"}
+        features |= {f"an odd value where `{name}` is ignored" for name in odd if not case.params.offset}
+    return Traits(case.dtype, len(case.shape), features | families, _sizes(case))
+
+
+@cache
+def family(feature: str) -> str:
+    """Words for it and its like, such as "before CONV_2D" for every kind of convolution. Empty if it has none."""
+    if feature in CONTEXTS:
+        neighbour = re.match(r"(before|after|beside) .*?([A-Z][A-Z_0-9]{2,})", CONTEXTS[feature].where)
+        return f"{neighbour[1]} {neighbour[2]}" if neighbour else ""
+    return next((name for name, members in _FAMILIES.items() if feature in members), "")
+
+
+def _sizes(case: Case) -> tuple[int, ...]:
+    shape, windows = case.shape, legal_windows(case.params, case.shape, case.index_dtype) or ()
+    of_input = shape[-1] if shape else 1, max(shape, default=1), case.size
+    row = size = rows = start = reach = 0
+    for window in windows:
+        if all(window.axes) and window.axes:
+            counts, last = [len(kept) for kept in window.axes], 0
+            for kept, length in zip(window.axes, shape, strict=True):
+                last = last * length + max(kept[0], kept[-1])
+            row, size, rows = max(row, counts[-1]), max(size, math.prod(counts)), max(rows, math.prod(counts[:-1]))
+            start, reach = max(start, *(kept.start for kept in window.axes)), max(reach, last)
+    return *of_input, row, size, rows, len(windows), start, reach, max(map(abs, indices(case.params)), default=0)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """Conditions on a call, which must all hold."""
+
+    dtypes: frozenset[str] = frozenset()  # any, if empty
+    min_rank: int = 0
+    max_rank: int | None = None
+    features: frozenset[str] = frozenset()
+    sizes: tuple[int, ...] = (0,) * len(SIZES)  # the least of each
+
+    @staticmethod
+    def shared_by(calls: Sequence[Traits]) -> Needs:
+        """All that they have in common."""
+        ranks = [call.rank for call in calls]
+        features = frozenset.intersection(*(call.features for call in calls))
+        sizes = tuple(map(min, zip(*(call.sizes for call in calls), strict=True)))
+        return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes)
+
+    def met_by(self, call: Traits) -> bool:
+        return (
+            self.features <= call.features
+            and (not self.dtypes or call.dtype in self.dtypes)
+            and self.min_rank <= call.rank
+            and (self.max_rank is None or call.rank <= self.max_rank)
+            and all(size >= least for size, least in zip(call.sizes, self.sizes, strict=True))
+        )
+
+    def filter(self, ops: Iterable[str]) -> Filter:
+        """As much of it as a filter can say."""
+        having = self.features - {"in-context"} if self.features & CONTEXTS.keys() else self.features
+        rule = Filter(tuple(ops), tuple(sorted(self.dtypes)), having=tuple(f for f in FEATURES if f in having))
+        if self.min_rank == self.max_rank:
+            return replace(rule, rank=(self.min_rank,))
+        return replace(rule, min_rank=self.min_rank or None, max_rank=self.max_rank)
+
+    def others(self) -> Iterator[str]:
+        """The rest, in words."""
+        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
+        yield from (words.format(least) for words, least in zip(SIZES, self.sizes, strict=True) if least)
+
+
+def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits]) -> Needs:
+    """`needs`, and the few things more that all the failing calls have and most of the passing ones lack."""
+    shared = Needs.shared_by(failing)
+    left = [call for call in passing if needs.met_by(call)]
+    if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in left):
+        needs = replace(needs, min_rank=shared.min_rank)
+        left = [call for call in left if needs.met_by(call)]
+    while len(left) > len(failing) / 20:
+        options = [(option, list(filter(option.met_by, left))) for option in _tighter(needs, shared)]
+        best, rest = min(options, key=lambda option: len(option[1]))
+        if len(rest) > len(left) / 2:
+            break
+        needs, left = best, rest
+    return needs
+
+
+def _tighter(needs: Needs, shared: Needs) -> Iterator[Needs]:
+    one_rank = shared.min_rank == shared.max_rank
+    yield replace(needs, min_rank=shared.min_rank if one_rank else needs.min_rank, max_rank=shared.max_rank)
+    for i, least in enumerate(shared.sizes):
+        if least >= _LEAST_SIZE:
+            yield replace(needs, sizes=(*needs.sizes[:i], least, *needs.sizes[i + 1 :]))
+    yield from (replace(needs, features=needs.features | {feature}) for feature in sorted(shared.features - {"large"}))
