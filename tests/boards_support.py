@@ -1,5 +1,6 @@
 """What the tests of `export` and `import` share."""
 
+import os
 import subprocess
 
 from slicecheck.session import settings
@@ -30,6 +31,15 @@ CASES = (
 )
 
 
+# Of faulty.c: those that fail a run without ending it, and those that do not fail it.
+FAULTS = (
+    "shifted", "last-bit", "last-unwritten", "needs-alignment", "overrun", "underrun", "scribbles", "scribbles-index",
+    "flat", "huge", "refuses", "status", "accepts", "third-answer", "no-float", "spoilt-by-refusal",
+    "wrong-on-5th-call",
+)  # fmt: skip
+HARMLESS = ("", "spare-nibble", "silent-shapes", "like-interpreter", "unsupported")
+
+
 def exported(cases, out, kind="c", *, budget=None, models=False, circle=False, **selection):
     chosen = settings.selection(cases, **selection)
     export(chosen, kind, out, budget or Budget(), models=models, circle=circle, warn=print)
@@ -53,5 +63,22 @@ def build(folder, program, *more, image=1):
     return program
 
 
+def with_fault(fault, *command, **options):
+    """Runs a program that is linked to faulty.c."""
+    return subprocess.run(command, env={**os.environ, "FAULT": fault}, capture_output=True, text=True, **options)
+
+
 def log_of(program, fault="", first=0):
     return subprocess.run([program, fault, str(first)], stdout=subprocess.PIPE, timeout=60).stdout
+
+
+def replay(program, log, interpret):
+    """Runs a program that is linked to replay.c. `interpret` gives the outputs' bytes, or None for a refusal."""
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with log.open("wb") as file, subprocess.Popen([program], stdout=file, **pipes) as target:
+        for line in target.stderr:
+            count, *words = line.decode().rstrip("\n").split(" ")
+            model, *buffers = map(bytes.fromhex, words)
+            outputs = interpret(model, buffers[: int(count)], buffers[int(count) :])
+            target.stdin.write(b"\1" if outputs is None else b"".join([b"\0", *outputs]))
+            target.stdin.flush()

@@ -10,6 +10,15 @@
 #endif
 const char *fault = FAULT;
 
+#ifdef __linux__ /* for the programs whose main is not ours */
+#include <stdlib.h>
+__attribute__((constructor)) static void read_fault(void) {
+  if (getenv("FAULT")) fault = getenv("FAULT");
+}
+#else
+#define exit(status) __builtin_trap()
+#endif
+
 static int is(const char *name) { return !strcmp(fault, name); }
 
 static size_t size_of(const slicecheck_call *call, const slicecheck_tensor *tensor) {
@@ -32,7 +41,7 @@ int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   unsigned char *out = (unsigned char *)call->outputs[0].data, *in = (unsigned char *)call->input.data;
   const size_t size = size_of(call, call->outputs);
   const unsigned char last = size ? out[size - 1] : 0;
-  static int refused;
+  static int refused, calls;
   int status;
   if (is("silent-shapes")) call->set_shape = ignore_shape;
   if (is("no-float") && call->dtype == SLICECHECK_FLOAT32) return refuse(call, "no float32 kernel");
@@ -42,6 +51,7 @@ int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   if (status != SLICECHECK_OK) return status;
   if (is("shifted")) memcpy(out, in, size);
   if (is("last-bit")) out[size - 1] ^= 1;
+  if (is("wrong-on-5th-call") && ++calls == 5) out[0] ^= 1;
   if (is("spoilt-by-refusal") && refused) out[0] ^= 1;
   if (is("wrong-on-first-control") && !refused && call->input.rank == 1 && call->input.shape[0] == 4) out[0] ^= 1;
   if (is("last-unwritten")) out[size - 1] = last;
@@ -66,6 +76,7 @@ int slicecheck_slice(slicecheck_call *call, const slicecheck_slice_params *p) {
   if (call->dtype == SLICECHECK_INT8) {
     if (is("wrong-on-int8")) out[0] ^= 1;
     if (is("refuses-on-int8")) return SLICECHECK_REFUSED;
+    if (is("exits")) exit(0);
     if (is("traps")) __builtin_trap();
     if (is("overflows-stack")) return recurse(0);
     while (is("hangs")) __asm__ volatile("");
@@ -81,6 +92,18 @@ int slicecheck_strided_slice(slicecheck_call *call, const slicecheck_strided_sli
     memcpy(call->outputs[0].data, call->input.data, size);
     if (is("third-answer")) ((unsigned char *)call->outputs[0].data)[size - 1] ^= 1;
     return SLICECHECK_OK;
+  }
+  if (is("keeps-indices") && call->runtime_indices) {
+    static int32_t kept[3][2], have;
+    slicecheck_strided_slice_params first = *p;
+    slicecheck_indices *operands[3];
+    operands[0] = &first.begin, operands[1] = &first.end, operands[2] = &first.strides;
+    for (int i = 0; i < 3; i++) {
+      if (!have) memcpy(kept[i], operands[i]->data, 4 * (size_t)operands[i]->count);
+      operands[i]->data = kept[i];
+    }
+    have = 1;
+    return right_strided_slice(call, &first);
   }
   return right_strided_slice(call, p);
 }

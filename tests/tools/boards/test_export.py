@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from boards_support import exported, judged, unusual
 from slicecheck.support.errors import InputError
 from slicecheck.tools.boards import export as exporting
-from slicecheck.tools.boards.manifest import Item, folder_of, read_manifest
+from slicecheck.tools.boards.manifest import folder_of, read_manifest
 from slicecheck.tools.boards.npy import from_npy, to_npy
 from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.inputs import generate
@@ -164,7 +164,7 @@ def test_a_refusal_of_the_dtype_is_no_check_of_the_bounds(cases, tmp_path):
 
 def test_without_controls_a_valid_case_like_it_stands_in(tmp_path, monkeypatch):
     """As in the exports of release 0.1."""
-    monkeypatch.setattr(exporting, "with_controls", lambda entries: [Item(*pair) for pair in enumerate(entries, 1)])
+    monkeypatch.setattr(exporting, "with_their_controls", exporting.in_order)
     own = make_corpus(tmp_path, LIKE)
     folder = answer_rightly(exported(own, tmp_path / "export", "npy"))
     assert unusual(judged(folder, folder)) == {"odd[int8]": "inconclusive"}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from boards_support import KERNEL, STRICT, C, build, exported, log_of, unusual
+from boards_support import KERNEL, STRICT, C, build, exported, log_of, replay, unusual
 from slicecheck.tools.boards.manifest import read_manifest
 from sliceoracle.call import decoy
 from sliceoracle.ops import OPS
@@ -118,15 +118,7 @@ def test_a_damaged_table_blames_no_kernel(cases, tmp_path, read):
 def test_models_reach_a_real_interpreter_with_their_decoys(cases, tmp_path, read, stale):
     out = exported(cases, tmp_path / "export", models=True, dtype="float32,int8", klass="valid,invalid")
     run = build(out, tmp_path / "run", C / "replay.c", "-fsanitize=address,undefined")
-    with (
-        (tmp_path / "log").open("wb") as log,
-        subprocess.Popen([run], stdin=subprocess.PIPE, stdout=log, stderr=subprocess.PIPE) as target,
-    ):
-        for line in target.stderr:
-            count, *words = line.decode().rstrip("\n").split(" ")
-            model, *buffers = map(bytes.fromhex, words)
-            target.stdin.write(interpret(model, buffers[-int(count) :] if stale else buffers[: int(count)]))
-            target.stdin.flush()
+    replay(run, tmp_path / "log", lambda model, inputs, decoy: interpret(model, decoy if stale and decoy else inputs))
     results = read((tmp_path / "log").read_bytes(), export=out)
     decoyed = [item.entry.case.name for item in read_manifest(out).items if decoy(item.entry.case.call())]
     assert decoyed and unusual(results) == dict.fromkeys(decoyed if stale else (), "wrong")
@@ -141,8 +133,8 @@ def interpret(model, inputs):
             model.set_tensor(tensor["index"], np.frombuffer(data, tensor["dtype"]).reshape(tensor["shape"]))
         model.invoke()
     except RuntimeError:
-        return b"\1"
-    return b"\0" + b"".join(model.get_tensor(y["index"]).tobytes() for y in model.get_output_details())
+        return None
+    return [model.get_tensor(y["index"]).tobytes() for y in model.get_output_details()]
 
 
 @pytest.mark.parametrize(

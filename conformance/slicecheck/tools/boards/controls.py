@@ -7,17 +7,23 @@ from dataclasses import replace as replace_case
 
 from msgspec.structs import replace
 
-from slicecheck.corpus.controls import refusal_control
-from slicecheck.corpus.selection import CorpusEntry
-from slicecheck.results.controls import held_to, holds, is_refusal
-from slicecheck.results.detail import History
-from slicecheck.results.outcome import Outcome
-from slicecheck.results.result import Result
+from slicecheck.corpus.controls import context_controls, refusal_control
+from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.results.controls import held_to, holds, is_refusal, with_controls
+from slicecheck.results.detail import Control, History
+from slicecheck.results.outcome import DEATHS, Outcome
+from slicecheck.results.result import Result, not_run
 from slicecheck.tools.boards.manifest import Item
 from sliceoracle.classes import CaseClass
 
 
-def with_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
+def in_order(entries: Sequence[CorpusEntry]) -> list[Item]:
+    """For tests, each of which holds its own control."""
+    legal_first = sorted(entries, key=lambda entry: entry.golden.klass != CaseClass.VALID)
+    return [Item(number, entry) for number, entry in enumerate(legal_first, 1)]
+
+
+def with_their_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
     """The calls in the order to make them: the legal ones first, since an illegal one may damage memory.
 
     An invalid case has its control twice: among the legal calls, and right after it, to show what its refusal left.
@@ -35,7 +41,8 @@ def with_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
         return numbers[control.case.id]
 
     for entry in _of_class(entries, CaseClass.VALID):
-        add(entry)
+        own = context_controls(entry.case) if entry.case.context else ()
+        add(entry, tuple(shared(control) for control in own if control))
     invalid = [(entry, refusal_control(entry.case)) for entry in _of_class(entries, CaseClass.INVALID)]
     for _, control in invalid:
         shared(control)
@@ -57,7 +64,11 @@ def controlled(items: Sequence[Item], results: Mapping[int, Result]) -> Iterator
         if item.is_control:
             continue
         result = results[item.number]
-        if item.controls:
+        if item.place.left_out:
+            yield result
+        elif item.entry.case.context:
+            yield _in_context(item, result, [results[number] for number in item.controls])
+        elif item.controls:
             before, after = (results[number] for number in item.controls)
             yield _between(result, before, after, item.number)
         elif not is_refusal(result):
@@ -71,6 +82,18 @@ def controlled(items: Sequence[Item], results: Mapping[int, Result]) -> Iterator
 
 def _of_class(entries: Iterable[CorpusEntry], klass: CaseClass) -> Iterator[CorpusEntry]:
     return (entry for entry in entries if entry.golden.klass == klass)
+
+
+def _in_context(item: Item, result: Result, controls: list[Result]) -> Result:
+    alone = controls[0]
+    if holds(result) and alone.outcome in (Outcome.WRONG, *DEATHS):  # nothing else would show this failure
+        message = f"it passes in its context, but the operator alone is {alone.outcome}: {alone.message}"
+        told = Control(alone.call, alone.outcome)
+        return replace(result, outcome=alone.outcome, reason=alone.reason, message=message, log=alone.log, control=told)
+    by_id = {control.id: control for control in controls}
+    return with_controls(
+        item.entry.case, result, lambda entry: by_id.get(entry.case.id) or not_run(entry, "export again")
+    )
 
 
 def _between(result: Result, before: Result, after: Result, number: int) -> Result:

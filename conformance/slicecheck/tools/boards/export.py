@@ -11,14 +11,15 @@ from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown
 from slicecheck.support.progress import progress
 from slicecheck.support.text import counted
-from slicecheck.tools.boards import images
-from slicecheck.tools.boards.controls import with_controls
+from slicecheck.tools.boards import gtest, host, images
+from slicecheck.tools.boards.controls import in_order, with_their_controls
 from slicecheck.tools.boards.folders import write_folders
 from slicecheck.tools.boards.images import Budget
 from slicecheck.tools.boards.manifest import NAME, Head, ImageRecord, Item, Kind, Manifest, Place
 from slicecheck.tools.boards.staging import staged
 
-HUGE_SOURCE = 32 << 20  # bytes; a compiler needs many times as much memory
+# Bytes of source. A compiler needs many times as much memory, and far more for code than for a table.
+HUGE_SOURCE, HUGE_TESTS = 32 << 20, 2 << 20
 _NAMED = 20
 
 
@@ -33,18 +34,25 @@ def export(
     warn: Callable[[str], object],
 ) -> str:
     """Returns the summary to print."""
-    corpus = selection.load(models=False)
-    items = with_controls(corpus.entries)
+    corpus = selection.load(models=models or kind == "tflite")
+    items = with_their_controls(corpus.entries) if kind != "gtest" else in_order(corpus.entries)
     entries = progress((item.entry for item in items), len(items), "export")
     with staged(out) as stage:
         if kind == "c":
             places, dealt = images.deal(entries, budget, models)
             records = tuple(image.record(budget) for image in dealt)
-            files = (*images.SOURCES, *(record.file for record in records))
+            files = (*images.SOURCES, *host.FILES, *(record.file for record in records))
             manifest = _manifest(corpus, kind, items, places, {"models": models, **vars(budget)}, files, records)
             if (size := max(image.source_size for image in dealt)) > HUGE_SOURCE:
                 warn(_too_large(size, "Give --flash to deal the cases into several images, or select fewer"))
             images.write_sources(stage, dealt, manifest, models)
+            host.write_host(stage, manifest)
+        elif kind == "gtest":
+            places, text = gtest.source(entries, bool(selection.profile))
+            manifest = _manifest(corpus, kind, items, places, {}, gtest.FILES)
+            if len(text) > HUGE_TESTS:
+                warn(_too_large(len(text), "Select fewer cases, such as with --budget 300"))
+            gtest.write_sources(stage, text)
         else:
             places = write_folders(entries, stage, kind, circle)
             manifest = _manifest(corpus, kind, items, places, {"circle": circle} if kind == "tflite" else {})
@@ -88,7 +96,8 @@ def _summary(manifest: Manifest, out: Path) -> str:
     if count := head.selection.need_models:
         lines.append(f"Not tested: {counted(count, 'case')} in a context, which only `tflite` and --models take")
     if left_out:
-        lines += [f"Left out, and skipped on import: {len(left_out):,}", *(f"  {x}" for x in left_out[:_NAMED])]
+        fate = "" if head.kind == "gtest" else ", and skipped on import"
+        lines += [f"Left out{fate}: {len(left_out):,}", *(f"  {x}" for x in left_out[:_NAMED])]
     if len(left_out) > _NAMED:
         lines.append(f"  and {len(left_out) - _NAMED:,} more, marked `left_out` in {shown(out / NAME)}")
     return "\n".join(lines)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.tools.boards.manifest import Place, folder_of
 from slicecheck.tools.boards.npy import to_npy
-from sliceoracle.call import Call, decoy, lower
+from sliceoracle.call import Call, lower
 from sliceoracle.circle import write_circle
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
 from sliceoracle.errors import Unsupported
+from sliceoracle.model import write_model
 
 
 def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Place]:
@@ -36,15 +37,16 @@ def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: 
 def _files(entry: CorpusEntry, call: Call, kind: str, circle: bool) -> dict[str, dict[str, bytes]]:
     """By role, then by name."""
     case, golden = entry
-    tensors = {"input": call.model_inputs() if kind == "tflite" else [call.input]}
-    if kind == "tflite" and (first := decoy(call)):
-        tensors["decoy"] = first.model_inputs()
+    graph = lower(call) if kind == "tflite" else None
+    tensors = {"input": graph.invocations[-1].inputs if graph else [call.input]}
+    if graph and len(graph.invocations) > 1:
+        tensors["decoy"] = graph.invocations[0].inputs
     sides = {"rules": golden.rules, "interpreter": golden.interpreter}
     for role, side in (sides if golden.klass == CaseClass.DISPUTED else {"expected": golden.interpreter}).items():
         if arrays := expected_arrays(case, side, call.input):
             tensors[role] = arrays
     suffix, encode = ("npy", to_npy) if kind == "npy" else ("bin", to_bytes)
     files = {role: {f"{role}{i}.{suffix}": encode(y) for i, y in enumerate(group)} for role, group in tensors.items()}
-    if kind == "tflite":
-        files["model"] = {"model.circle": write_circle(lower(call))} if circle else {"model.tflite": call.tflite()}
+    if graph:
+        files["model"] = {"model.circle": write_circle(graph)} if circle else {"model.tflite": write_model(graph)}
     return files

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.tools.boards.manifest import ImageRecord, Manifest, Place
 from slicecheck.tools.boards.table import record_of
 from slicecheck.tools.boards.text import c_text
 from sliceoracle.errors import Unsupported
 
 _RUNNER = Path(__file__).with_name("runner")
-_HEADER = Path(__file__).parents[2] / "include" / "slicecheck.h"
+HEADER = Path(__file__).parents[2] / "include" / "slicecheck.h"
 SOURCES = ("slicecheck.h", "slicecheck_runner.h", "slicecheck_runner.c")
 
 # The runner's code, and its variables and stack. These bound an unoptimised build for any Cortex-M.
@@ -36,6 +36,7 @@ class Image:
     number: int
     flash: int  # with the runner and the reserve
     memory: int = 0  # the buffer of its largest case
+    operators: frozenset[int] = frozenset()  # in its models
     records: dict[int, bytes] = field(default_factory=dict)  # by the case's number
 
     @property
@@ -58,7 +59,7 @@ def deal(entries: Iterable[CorpusEntry], budget: Budget, models: bool) -> tuple[
     flash, ram = RUNNER_FLASH + budget.reserve_flash, RUNNER_RAM + budget.reserve_ram
     for number, entry in enumerate(entries, 1):
         try:
-            words, memory = record_of(number, entry, models)
+            words, memory, operators = record_of(number, entry, models)
             for what, needed, most in (("flash", flash + len(words), budget.flash), ("RAM", ram + memory, budget.ram)):
                 if most is not None and needed > most:
                     raise Unsupported(f"it fits no image: it needs {needed:,} bytes of {what}, and there are {most:,}")
@@ -70,16 +71,22 @@ def deal(entries: Iterable[CorpusEntry], budget: Budget, models: bool) -> tuple[
         image = images[-1]
         places.append(Place(image=image.number))
         image.records[number] = words
+        image.operators |= operators
         image.flash += len(words)
         image.memory = max(image.memory, memory)
     return places, images
 
 
 def write_sources(out: Path, images: list[Image], manifest: Manifest, models: bool) -> None:
+    codes = sorted({code for image in images for code in image.operators})
+    uses = " || ".join(f"(code) == {code}" for code in codes)
     call = (_RUNNER / ("call_model.inc" if models else "call_kernel.inc")).read_text("ascii")
     header = (_RUNNER / "slicecheck_runner.h").read_text("ascii").replace("MODELS 0", f"MODELS {int(models)}")
+    header = header.replace("OPERATORS 0", f"OPERATORS {len(codes)}").replace(
+        "USES(code) 0", f"USES(code) ({uses or 0})"
+    )
     runner = (_RUNNER / "slicecheck_runner.c").read_text("ascii").replace('#include "slicecheck_call.inc"\n', call)
-    for name, text in zip(SOURCES, (_HEADER.read_text("ascii"), header, runner), strict=True):
+    for name, text in zip(SOURCES, (HEADER.read_text("ascii"), header, runner), strict=True):
         (out / name).write_text(text, "ascii", newline="\n")
     for image in images:
         (out / image.file).write_text(_source(image, manifest, models), "ascii", newline="\n")

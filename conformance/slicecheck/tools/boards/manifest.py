@@ -14,8 +14,9 @@ from msgspec import Struct, field
 
 from slicecheck import __version__
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import Golden
-from slicecheck.corpus.selection import CorpusEntry, SelectionRecord
+from slicecheck.corpus.selection import SelectionRecord
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
 from sliceoracle.classes import CaseClass

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.reply import RawTensor, Reply, ReplyKind
 from slicecheck.support import limits
 from slicecheck.tools.boards.records import Line

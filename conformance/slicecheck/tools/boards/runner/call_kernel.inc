@@ -60,6 +60,7 @@ static slicecheck_indices next_indices(void) {
 
 /* Whether it was called. */
 static int call_kernel(int *returned, const char **message) {
+  static input inputs[1 + MAX_OPERANDS];
   slicecheck_call call;
   slicecheck_indices operands[MAX_OPERANDS] = {{NULL, 0, 0}};
   const uint32_t op = next_word(), num_operands = next_word(), scale = next_word();
@@ -71,6 +72,7 @@ static int call_kernel(int *returned, const char **message) {
     now.num_outputs = 0;
     return 1;
   }
+  now.inputs = inputs;
   now.alignment = slicecheck_kernel.alignment;
   now.padding = slicecheck_kernel.padding;
   if (!known_header() || now.alignment & (now.alignment - 1)) {

@@ -12,13 +12,19 @@ static slicecheck_buffer next_buffer(void) {
 /* Whether it was called. */
 static int call_kernel(int *returned, const char **message) {
   slicecheck_model_call call;
-  slicecheck_buffer inputs[MAX_INPUTS], decoy[MAX_INPUTS];
-  slicecheck_buffer *outputs = (slicecheck_buffer *)allocate_plain(now.num_outputs * sizeof(slicecheck_buffer));
   const uint32_t arena_size = next_word(), num_inputs = next_word(), has_decoy = next_word();
+  slicecheck_buffer *inputs, *decoy, *outputs;
+  inputs = (slicecheck_buffer *)allocate_plain((2 * num_inputs + now.num_outputs) * sizeof(slicecheck_buffer));
+  now.inputs = (input *)allocate_plain((1 + 2 * num_inputs) * sizeof(input));
+  if (now.fault) return 0;
+  decoy = inputs + num_inputs;
+  outputs = decoy + num_inputs;
   call.dtype = (int32_t)next_word();
   call.model = next_buffer();
-  for (uint32_t i = 0; i < num_inputs; i++) inputs[i] = next_buffer();
-  for (uint32_t i = 0; has_decoy && i < num_inputs; i++) decoy[i] = i ? next_buffer() : inputs[0];
+  for (uint32_t i = 0; i < num_inputs; i++) {
+    inputs[i] = next_buffer();
+    decoy[i] = next_word() ? next_buffer() : inputs[i];
+  }
   next_outputs();
   call.arena.data = allocate(arena_size, 16, POISON[now.run], 0);
   if (now.fault) return 0;

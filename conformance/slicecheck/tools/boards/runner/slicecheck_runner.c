@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { GUARD = 32, CHUNK = 32, MAX_INPUTS = 4, MAX_RANK = 48, MAX_TEXT = 120, FENCE = 0xE1 };
+enum { GUARD = 32, CHUNK = 32, MAX_RANK = 48, MAX_TEXT = 120, FENCE = 0xE1 };
 
 /* A case runs twice, with other bytes around it, so that no unwritten or stray byte is right by chance. */
 static const unsigned char POISON[2] = {0xA5, 0x5A}, INPUT_GUARD[2] = {0xC3, 0x69}, OUTPUT_GUARD[2] = {0x96, 0x3C};
@@ -18,10 +18,12 @@ static struct {
   const uint32_t *cursor;
   unsigned char *free;
   const char *fault; /* a status that overrides the kernel's */
-  input inputs[2 * MAX_INPUTS];
+  input *inputs;
   output *outputs;
   slicecheck_tensor *tensors;
 } now;
+
+uint32_t slicecheck_shapes;
 
 /* ---- The log ---- */
 
@@ -165,7 +167,8 @@ static int guarded(const void *data, uint32_t size, unsigned char guard) {
 /* ---- One run of one case ---- */
 
 static const char *broken_contract(void) {
-  for (const input *in = now.inputs; in < now.inputs + now.num_inputs; in++) {
+  for (uint32_t i = 0; i < now.num_inputs; i++) {
+    const input *in = &now.inputs[i];
     if (memcmp(in->data, in->original.data, in->original.size) != 0) return "input-changed";
     if (!guarded(in->data, in->original.size, INPUT_GUARD[now.run])) return "past-input";
   }
@@ -210,7 +213,7 @@ static ending run_once(const uint32_t *record, uint32_t run) {
   now.run = run;
   now.cursor = record + 3;
   now.fault = NULL;
-  now.num_inputs = now.lines = 0;
+  now.num_inputs = now.lines = slicecheck_shapes = 0;
   limit = next_word();
   now.bits = next_word();
   now.num_outputs = next_word();
@@ -224,6 +227,8 @@ static ending run_once(const uint32_t *record, uint32_t run) {
   for (uint32_t i = 0; status == statuses[0] && i < now.num_outputs; i++) {
     report_output(i, limit, &differing);
     crc = crc32_of(crc, now.tensors[i].data, now.outputs[i].size);
+    slicecheck_shapes = crc32_of(slicecheck_shapes, &now.tensors[i].rank, 4);
+    slicecheck_shapes = crc32_of(slicecheck_shapes, now.tensors[i].shape, 4 * (size_t)now.tensors[i].rank);
     stated &= now.outputs[i].stated;
   }
   open_line("ran");

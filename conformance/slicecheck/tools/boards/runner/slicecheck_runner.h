@@ -28,24 +28,32 @@ int slicecheck_run(volatile uint32_t *next);
 /* You define this. It gets one whole line, with its '\n', and must have sent it by the time it returns. */
 void slicecheck_print(const char *line);
 
+/* For host/main.c: a checksum of the ranks and shapes of the latest outputs. */
+extern uint32_t slicecheck_shapes;
+
 #if SLICECHECK_MODELS
+/* How many operators the export's models have, and whether a BuiltinOperator of the schema is one of them. */
+#define SLICECHECK_OPERATORS 0
+#define SLICECHECK_USES(code) 0
+
 typedef struct slicecheck_buffer {
   void *data;
   size_t size;
 } slicecheck_buffer;
 
 typedef struct slicecheck_model_call {
-  slicecheck_buffer model, arena;   /* a one-operator .tflite, and memory for the interpreter; both 16-byte aligned */
+  slicecheck_buffer model, arena;   /* a .tflite file, and memory for the interpreter; both 16-byte aligned */
   const slicecheck_buffer *inputs;  /* the model's inputs, in order */
   const slicecheck_buffer *decoy;   /* NULL, or other inputs: invoke with them first, and ignore what comes of it */
   const slicecheck_buffer *outputs; /* poisoned */
   int32_t num_inputs, num_outputs;
-  int32_t dtype;       /* of the first input and of every output */
+  int32_t dtype;       /* of every output */
   const char *message; /* you may point this at the reason for not returning OK */
 } slicecheck_model_call;
 
-/* You define this. Copy inputs and outputs into the interpreter's tensors, invoke, and copy both back: that is
- * how an unwritten output and a changed input show. Return SLICECHECK_OK, _REFUSED or _UNSUPPORTED. */
+/* You define this. Copy the outputs and then the inputs into the interpreter's tensors, invoke, and copy both back:
+ * that is how an unwritten output and a changed input show. Leave the inputs of a model of several operators, whose
+ * memory an interpreter may reuse. Return SLICECHECK_OK, _REFUSED or _UNSUPPORTED. */
 int slicecheck_run_model(slicecheck_model_call *call);
 #endif
 

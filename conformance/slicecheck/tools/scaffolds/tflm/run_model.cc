@@ -8,6 +8,63 @@
 
 namespace {
 
+using Resolver = tflite::MicroMutableOpResolver<SLICECHECK_OPERATORS>;
+
+// Only the operators of the export are linked. Delete those that your fork lacks: their cases become inconclusive.
+#define ADD_IF_USED(name, add) \
+  if (SLICECHECK_USES(tflite::BuiltinOperator_##name)) resolver.add()
+
+void AddOperators(Resolver& resolver) {
+  ADD_IF_USED(ABS, AddAbs);
+  ADD_IF_USED(ADD, AddAdd);
+  ADD_IF_USED(AVERAGE_POOL_2D, AddAveragePool2D);
+  ADD_IF_USED(BATCH_MATMUL, AddBatchMatMul);
+  ADD_IF_USED(CAST, AddCast);
+  ADD_IF_USED(CONCATENATION, AddConcatenation);
+  ADD_IF_USED(CONV_2D, AddConv2D);
+  ADD_IF_USED(DEPTHWISE_CONV_2D, AddDepthwiseConv2D);
+  ADD_IF_USED(DEPTH_TO_SPACE, AddDepthToSpace);
+  ADD_IF_USED(DEQUANTIZE, AddDequantize);
+  ADD_IF_USED(DIV, AddDiv);
+  ADD_IF_USED(EXPAND_DIMS, AddExpandDims);
+  ADD_IF_USED(FULLY_CONNECTED, AddFullyConnected);
+  ADD_IF_USED(GATHER, AddGather);
+  ADD_IF_USED(LEAKY_RELU, AddLeakyRelu);
+  ADD_IF_USED(LOGISTIC, AddLogistic);
+  ADD_IF_USED(MAXIMUM, AddMaximum);
+  ADD_IF_USED(MAX_POOL_2D, AddMaxPool2D);
+  ADD_IF_USED(MEAN, AddMean);
+  ADD_IF_USED(MINIMUM, AddMinimum);
+  ADD_IF_USED(MIRROR_PAD, AddMirrorPad);
+  ADD_IF_USED(MUL, AddMul);
+  ADD_IF_USED(NEG, AddNeg);
+  ADD_IF_USED(PACK, AddPack);
+  ADD_IF_USED(PAD, AddPad);
+  ADD_IF_USED(PRELU, AddPrelu);
+  ADD_IF_USED(QUANTIZE, AddQuantize);
+  ADD_IF_USED(REDUCE_MAX, AddReduceMax);
+  ADD_IF_USED(RELU, AddRelu);
+  ADD_IF_USED(RELU6, AddRelu6);
+  ADD_IF_USED(RESHAPE, AddReshape);
+  ADD_IF_USED(RESIZE_BILINEAR, AddResizeBilinear);
+  ADD_IF_USED(RESIZE_NEAREST_NEIGHBOR, AddResizeNearestNeighbor);
+  ADD_IF_USED(REVERSE_V2, AddReverseV2);
+  ADD_IF_USED(SHAPE, AddShape);
+  ADD_IF_USED(SLICE, AddSlice);
+  ADD_IF_USED(SOFTMAX, AddSoftmax);
+  ADD_IF_USED(SPACE_TO_DEPTH, AddSpaceToDepth);
+  ADD_IF_USED(SPLIT, AddSplit);
+  ADD_IF_USED(SPLIT_V, AddSplitV);
+  ADD_IF_USED(SQUARED_DIFFERENCE, AddSquaredDifference);
+  ADD_IF_USED(STRIDED_SLICE, AddStridedSlice);
+  ADD_IF_USED(SUB, AddSub);
+  ADD_IF_USED(SUM, AddSum);
+  ADD_IF_USED(TANH, AddTanh);
+  ADD_IF_USED(TRANSPOSE, AddTranspose);
+  ADD_IF_USED(TRANSPOSE_CONV, AddTransposeConv);
+  ADD_IF_USED(UNPACK, AddUnpack);
+}
+
 int Fail(slicecheck_model_call* call, int status, const char* why) {
   call->message = why;
   return status;
@@ -23,24 +80,21 @@ void Copy(void* to, const void* from, size_t size) {
 
 TfLiteStatus Invoke(tflite::MicroInterpreter& interpreter, const slicecheck_model_call& call,
                     const slicecheck_buffer* inputs) {
-  for (int i = 0; i < call.num_inputs; i++) Copy(interpreter.input(i)->data.raw, inputs[i].data, inputs[i].size);
-  // The poison, so that an element that the kernel does not write shows.
+  // The poison, so that an element that the kernel does not write shows. It goes first: an input may share its memory.
   for (int i = 0; i < call.num_outputs; i++) {
     Copy(interpreter.output(i)->data.raw, call.outputs[i].data, call.outputs[i].size);
   }
+  for (int i = 0; i < call.num_inputs; i++) Copy(interpreter.input(i)->data.raw, inputs[i].data, inputs[i].size);
   return interpreter.Invoke();
 }
 
 }  // namespace
 
 int slicecheck_run_model(slicecheck_model_call* call) {
-  tflite::MicroMutableOpResolver<4> resolver;
-  resolver.AddSlice();
-  resolver.AddStridedSlice();
-  resolver.AddSplit();
-  resolver.AddSplitV();
-  tflite::MicroInterpreter interpreter(tflite::GetModel(call->model.data), resolver,
-                                       static_cast<uint8_t*>(call->arena.data), call->arena.size);
+  const tflite::Model* model = tflite::GetModel(call->model.data);
+  Resolver resolver;
+  AddOperators(resolver);
+  tflite::MicroInterpreter interpreter(model, resolver, static_cast<uint8_t*>(call->arena.data), call->arena.size);
   if (interpreter.AllocateTensors() != kTfLiteOk) return Fail(call, SLICECHECK_REFUSED, "AllocateTensors failed");
 
   bool fit = true;
@@ -52,7 +106,9 @@ int slicecheck_run_model(slicecheck_model_call* call) {
   if (call->decoy != nullptr) Invoke(interpreter, *call, call->decoy);
   const TfLiteStatus status = Invoke(interpreter, *call, call->inputs);
 
-  for (int i = 0; i < call->num_inputs; i++) {
+  // With several operators, the memory of an input is rightly reused.
+  const bool inputs_last = model->subgraphs()->Get(0)->operators()->size() == 1;
+  for (int i = 0; inputs_last && i < call->num_inputs; i++) {
     Copy(call->inputs[i].data, interpreter.input(i)->data.raw, call->inputs[i].size);
   }
   for (int i = 0; i < call->num_outputs; i++) {
