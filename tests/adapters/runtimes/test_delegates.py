@@ -91,14 +91,12 @@ def in_context(tmp_path_factory):
 
 
 def test_a_delegate_gets_credit_only_for_the_operator_under_test(in_context, toy):
-    found = run(in_context, "delegate", path=str(toy), flags=0)
-    assert found["subject-taken"].outcome == "pass"
-    assert found["neighbour-taken"].outcome in ("skipped", "inconclusive")
+    assert taken(run(in_context, "delegate", path=str(toy), flags=0)) == {"subject-taken": "pass"}
 
 
-def test_a_control_counts_only_if_the_delegate_takes_all_of_it(in_context, toy):
+def test_a_failure_stands_where_the_neighbours_stay_on_the_cpu(in_context, toy):
     found = run(in_context, "delegate", "subject-taken", path=str(toy), flags=0, fault="ignores-begin")
-    assert taken(found) == {"subject-taken": "inconclusive"}
+    assert taken(found) == {"subject-taken": "wrong"}
 
 
 def test_litert_gpu_feeds_several_inputs_in_the_models_order(in_context):

@@ -23,6 +23,8 @@ from sliceoracle.errors import Refused, Unsupported
 from sliceoracle.graph import Graph
 from sliceoracle.interpreter import Engine, InterpreterSession
 
+FORK_SAFE = True
+
 
 class XNNPack:
     def __init__(self, latest_features: bool = False) -> None:
@@ -83,11 +85,6 @@ def blame(message: str, graph: Graph) -> Refused | Unsupported:
     return Unsupported(f"the runtime stopped before the delegate ran{': ' if said else ''}{said}")
 
 
-def _under_test(graph: Graph) -> set[int]:
-    """The nodes that a delegate must take. A control has no operator under test, and vouches for all of its own."""
-    return set(range(len(graph.nodes))) if graph.subject is None else {graph.subject}
-
-
 def _delegated_nodes(interpreter: Any, graph: Graph) -> set[int]:
     """The interpreter lists only a replacement's inputs and outputs. It replaced the nodes that lie between them."""
     wrapper, taken = interpreter._interpreter, set()
@@ -114,7 +111,8 @@ class _Delegated:
         except Refused as error:
             raise blame(str(error), model.graph) from None
         # Before any invoke: the CPU kernel could crash, and the delegate would take the blame.
-        if not _under_test(model.graph) <= _delegated_nodes(interpreter, model.graph):
+        # A control of neighbours has no operator under test. They run wherever they would in the case.
+        if model.graph.subject is not None and model.graph.subject not in _delegated_nodes(interpreter, model.graph):
             raise Unsupported("the delegate left the operator to the CPU")
         self._session = InterpreterSession(interpreter, model.graph)
         self._graph, self._own_shapes = model.graph, own_shapes

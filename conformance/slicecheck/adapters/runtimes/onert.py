@@ -24,6 +24,7 @@ from sliceoracle.errors import POISON, Misbehaved, Refused, Unsupported
 from sliceoracle.graph import Graph, Tensor
 from sliceoracle.ops.strided_slice import StridedSlice
 
+FORK_SAFE = True
 _MAX_RANK = 6  # NNFW_MAX_RANK
 _OUTPUT_TOO_SMALL = 5  # NNFW_STATUS_INSUFFICIENT_OUTPUT_SIZE
 

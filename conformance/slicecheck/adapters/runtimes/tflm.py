@@ -14,6 +14,7 @@ from sliceoracle.dtypes import Array, byte_size
 from sliceoracle.errors import Refused, Unsupported
 from sliceoracle.graph import Graph
 
+FORK_SAFE = True
 _UNBOUND = ("string", "int4", "uint16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
 
 _SCRIPT = """\
