@@ -92,7 +92,9 @@ def to_bytes(array: Array) -> bytes:
     """
     name = dtype_name(array.dtype)
     if name == "string":
-        items = [item.encode() if isinstance(item, str) else item for item in array.ravel().tolist()]
+        items = array.ravel().tolist()
+        if set(map(type, items)) != {bytes}:
+            items = [item.encode() if isinstance(item, str) else item for item in items]
         offsets = accumulate(map(len, items), initial=4 * (len(items) + 2))
         return struct.pack(f"<{len(items) + 2}i", len(items), *offsets) + b"".join(items)
     if name == "int4":

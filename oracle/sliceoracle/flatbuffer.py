@@ -1,63 +1,81 @@
 """Just enough of the FlatBuffers format to write a model.
 
-The `flatbuffers` package is pure Python and more than doubles the time for a model, which regeneration cannot afford.
-As there, a buffer grows from its end, and an object is known by its distance from the end.
+The `flatbuffers` package is pure Python, and takes many times longer for a model than the interpreter does to run it.
+Here each object holds all that it refers to. References are relative, so the same bytes serve in any model.
 """
 
 from __future__ import annotations
 
+import functools
 import struct
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 Slot = TypeVar("Slot", bound=int)
 
-_ALIGNMENT = 16  # the largest that anything asks for
+
+class Part(NamedTuple):
+    """A table or a vector, followed by all that it refers to."""
+
+    data: bytes  # a whole number of four-byte words
+    entry: int = 0  # where a reference to it points
+    alignment: int = 4  # that the start of `data` needs
 
 
-class Builder:
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-        self._size = 0
-        self._vtables: dict[tuple[int, ...], int] = {}
+def vector(data: bytes, count: int, alignment: int = 4) -> Part:
+    entry = alignment - 4  # the elements are aligned, and their count stands before them
+    return Part(bytes(entry) + struct.pack("<I", count) + data + bytes(-len(data) % 4), entry, alignment)
 
-    def vector(self, data: bytes, count: int, alignment: int = 4) -> int:
-        return self._push(struct.pack("<I", count) + data + bytes(-(self._size + len(data)) % alignment))
 
-    def numbers(self, code: str, values: Sequence[float]) -> int:
-        """`code` is `struct`'s, for a type of four bytes, or `q`."""
-        if code == "q":
-            return self.vector(struct.pack(f"<{len(values)}q", *values), len(values), 8)
-        return self._push(struct.pack(f"<I{len(values)}{code}", len(values), *values))
+@functools.lru_cache(maxsize=4096)
+def numbers(code: str, values: tuple[float, ...]) -> Part:
+    """`code` is `struct`'s, for a type of four or eight bytes."""
+    return vector(struct.pack(f"<{len(values)}{code}", *values), len(values), struct.calcsize(f"<{code}"))
 
-    def string(self, text: str) -> int:
-        return self.vector(text.encode() + b"\0", len(text.encode()))
 
-    def tables(self, objects: list[int]) -> int:
-        first = self._size + 4 * len(objects)
-        return self.numbers("I", [first - 4 * i - target for i, target in enumerate(objects)])
+def string(text: str) -> Part:
+    return vector(text.encode() + b"\0", len(text.encode()))
 
-    def table(self, objects: Mapping[Slot, int], scalars: Mapping[Slot, int] | None = None) -> int:
-        """A table from its fields by slot. A field that is 0 is left out.
 
-        Each scalar takes four bytes. Being little-endian, that also serves a field of one byte.
-        """
-        fields = {slot: value for slot, value in {**objects, **(scalars or {})}.items() if value}
-        if (slots := tuple(fields)) not in self._vtables:
-            places = [4 + 4 * slots.index(slot) if slot in fields else 0 for slot in range(max(slots, default=-1) + 1)]
-            vtable = struct.pack(f"<{len(places) + 2}H", 4 + 2 * len(places), 4 + 4 * len(slots), *places)
-            self._vtables[slots] = self._push(vtable + bytes(len(vtable) % 4))
-        start = self._size + 4 + 4 * len(slots)
-        words = [
-            start - 4 * i - value if slot in objects else value for i, (slot, value) in enumerate(fields.items(), 1)
-        ]
-        return self._push(struct.pack(f"<{len(words) + 1}i", self._vtables[slots] - start, *words))
+def tables(parts: Sequence[Part]) -> Part:
+    return _referring(struct.pack("<I", len(parts)), 0, parts)
 
-    def finish(self, root: int, identifier: bytes) -> bytes:
-        self._push(bytes(-(self._size + 8) % _ALIGNMENT))
-        return struct.pack("<I4s", self._size + 8 - root, identifier) + b"".join(reversed(self._chunks))
 
-    def _push(self, data: bytes) -> int:
-        self._chunks.append(data)
-        self._size += len(data)
-        return self._size
+def table(objects: Mapping[Slot, Part], scalars: Mapping[Slot, int] | None = None) -> Part:
+    """A table from its fields by slot. A scalar that is 0 is left out.
+
+    Each scalar takes four bytes. Being little-endian, that also serves a field of one byte.
+    """
+    head, entry = _head(tuple(objects), tuple(scalars.items()) if scalars else ())
+    return _referring(head, entry, tuple(objects.values()))
+
+
+def finish(root: Part, identifier: bytes) -> bytes:
+    start = max(8, root.alignment)
+    return struct.pack("<I4s", start + root.entry, identifier).ljust(start, b"\0") + root.data
+
+
+@functools.lru_cache(maxsize=4096)
+def _head(objects: tuple[int, ...], scalars: Iterable[tuple[int, int]]) -> tuple[bytes, int]:
+    """A table's vtable and the table up to its references, and where the table starts."""
+    given = {slot: value for slot, value in scalars if value}
+    slots = (*given, *objects)
+    places = [4 + 4 * slots.index(slot) if slot in slots else 0 for slot in range(max(slots, default=-1) + 1)]
+    vtable = struct.pack(f"<{len(places) + 2}H", 4 + 2 * len(places), 4 + 4 * len(slots), *places)
+    vtable += bytes(len(vtable) % 4)
+    return vtable + struct.pack(f"<{len(given) + 1}i", len(vtable), *given.values()), len(vtable)
+
+
+def _referring(head: bytes, entry: int, parts: Sequence[Part]) -> Part:
+    """The head, a reference to each part, and the parts."""
+    here = len(head)
+    end, most = here + 4 * len(parts), 4
+    references, chunks = [], []
+    for data, start, alignment in parts:
+        if alignment > 4:
+            chunks.append(bytes(-end % alignment))
+            end, most = end + -end % alignment, max(most, alignment)
+        references.append(end + start - here)
+        chunks.append(data)
+        here, end = here + 4, end + len(data)
+    return Part(b"".join([head, struct.pack(f"<{len(parts)}I", *references), *chunks]), entry, most)

@@ -121,9 +121,10 @@ class Graph:
     def _places(self) -> dict[str, int]:
         return {tensor.name: place for place, tensor in enumerate(self.tensors)}
 
-    def indices(self, tensors: tuple[Tensor, ...]) -> list[int]:
+    def indices(self, tensors: tuple[Tensor, ...]) -> tuple[int, ...]:
         """Where these tensors stand in the file."""
-        return [self._places[tensor.name] for tensor in tensors]
+        places = self._places
+        return tuple([places[tensor.name] for tensor in tensors])
 
     @cached_property
     def varying(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ needs a new version of the case format.
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import math
 
@@ -22,7 +23,8 @@ def generate(dtype: str, shape: Shape, salt: bytes) -> Array:
     spec, count = DTYPES[dtype], math.prod(shape)
     seed = int.from_bytes(hashlib.shake_128(salt).digest(8), "little")
     if spec.kind == "string":
-        flat = strings([b"%03x%s%d" % (seed % 4096, b"." * (1 + i % 3), i) for i in range(count)])
+        head = b"%03x" % (seed % 4096)
+        flat = strings([head + tail for tail in _tails(1 << count.bit_length())[:count]])
     elif spec.kind == "bool":
         flat = _coins(salt, count) != 0
     elif spec.bits <= 16:
@@ -41,6 +43,11 @@ def generate(dtype: str, shape: Shape, salt: bytes) -> Array:
     return flat.reshape(shape)
 
 
+@functools.cache
+def _tails(count: int) -> list[bytes]:
+    return [b"%s%d" % (b"." * (1 + i % 3), i) for i in range(count)]
+
+
 def _coins(salt: bytes, count: int) -> Array:
     noise = hashlib.shake_128(b"coins" + salt).digest((count + 7) // 8)
     return np.unpackbits(np.frombuffer(noise, np.uint8))[:count]
@@ -57,7 +64,9 @@ def _narrow(spec: DType, count: int, salt: bytes, seed: int) -> Array:
     rounds = count // patterns + 1
     starts = np.frombuffer(hashlib.shake_128(b"rounds" + salt).digest(4 * rounds), "<u4") % patterns
     walk = np.arange(min(count, patterns), dtype=np.uint32) * np.uint32(step) % patterns
-    k = (starts[:, None] + walk).ravel()[:count]
+    many = rounds > patterns  # then each round that can occur is worked out only once
+    k = (np.arange(patterns, dtype=np.uint32) if many else starts)[:, None] + walk
     np.minimum(k, k - np.uint32(patterns), out=k)  # modulo `patterns`, but faster: below it, the difference wraps
     bits: Array = (k % half + least) | (k // half << spec.bits - 1) if spec.kind == "float" else k + 1
-    return bits.astype(np.uint16 if spec.bits == 16 else np.uint8).view(spec.numpy)
+    rows = bits.astype(np.uint16 if spec.bits == 16 else np.uint8)
+    return (rows[starts] if many else rows).ravel()[:count].view(spec.numpy)

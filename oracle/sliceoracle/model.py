@@ -5,10 +5,12 @@ The converter itself is no way to do this: it is far slower, and it removes or r
 
 from __future__ import annotations
 
+import functools
+
 from sliceoracle import schema
-from sliceoracle.dtypes import DTYPES, to_bytes
-from sliceoracle.flatbuffer import Builder
-from sliceoracle.graph import Graph, Node, PerChannel, Quantization, Tensor
+from sliceoracle.dtypes import DTYPES, Shape, to_bytes
+from sliceoracle.flatbuffer import Part, finish, numbers, string, table, tables, vector
+from sliceoracle.graph import Graph, PerChannel, Quantization
 from sliceoracle.schema import (
     BufferSlot,
     CodeSlot,
@@ -23,90 +25,111 @@ from sliceoracle.schema import (
 
 SIGNATURE_KEY = "serving_default"
 _LARGEST_OLD_CODE = 127  # stands for every code that does not fit a byte
+_EMPTY = table({})
+_MAIN = string("main")
+
+Places = tuple[int, ...]  # of tensors in the file
+_shared = functools.lru_cache(maxsize=1024)  # most parts of a model are also in the ones before it
+_tables, _name = _shared(tables), _shared(string)
 
 
 def write_model(graph: Graph, *, circle: bool = False) -> bytes:
     """For our operators, a .circle file differs only in its identifier."""
-    b = Builder()
-    names = {tensor.name: b.string(tensor.name) for tensor in graph.tensors}
-    # Some runtimes read a tensor's quantization table without asking whether there is one.
-    tables = {q: _quantization(b, q) for q in dict.fromkeys(t.per_channel or t.quantization for t in graph.tensors)}
-    empty = b.table({})
-    buffers = [empty]  # by convention, no tensor uses the first
+    buffers = [_EMPTY]  # by convention, no tensor uses the first
+    owners: dict[object, int] = {}
     tensors = []
-    places: dict[object, int] = {}
-    for tensor in graph.tensors:
-        owner = tensor.name if tensor.data is None else id(tensor.data)  # constants that hold one array share a buffer
-        place = places.setdefault(owner, len(buffers))
-        tensors.append(_tensor(b, tensor, names[tensor.name], tables[tensor.per_channel or tensor.quantization], place))
-        if place == len(buffers):
-            buffers.append(empty if tensor.data is None else _buffer(b, to_bytes(tensor.data)))
-    kinds = list(dict.fromkeys((node.code, node.version) for node in graph.nodes))
-    operators = [_operator(b, graph, node, kinds.index((node.code, node.version))) for node in graph.nodes]
-    subgraph = {
-        SubgraphSlot.TENSORS: b.tables(tensors),
-        SubgraphSlot.INPUTS: b.numbers("i", graph.indices(graph.inputs)),
-        SubgraphSlot.OUTPUTS: b.numbers("i", graph.indices(graph.outputs)),
-        SubgraphSlot.OPERATORS: b.tables(operators),
-        SubgraphSlot.NAME: b.string("main"),
-    }
+    for name, dtype, shape, quantization, data, signature, per_channel in graph.tensors:
+        buffer = owners.setdefault(name if data is None else id(data), len(buffers))  # one array, one buffer
+        if buffer == len(buffers):
+            buffers.append(_EMPTY if data is None else _buffer(to_bytes(data)))
+        tensors.append(_tensor(name, dtype, shape, signature, per_channel or quantization, buffer))
+    codes: dict[tuple[int, int], int] = {}
+    operators = []
+    for node in graph.nodes:
+        code = codes.setdefault((node.code, node.version), len(codes))
+        operands = graph.indices(node.inputs), graph.indices(node.outputs)
+        operators.append(_operator(code, *operands, node.options_type, node.options))
+    inputs, outputs = graph.indices(graph.inputs), graph.indices(graph.outputs)
     model = {
-        ModelSlot.OPERATOR_CODES: b.tables([_code(b, *kind) for kind in kinds]),
-        ModelSlot.SUBGRAPHS: b.tables([b.table(subgraph)]),
-        ModelSlot.BUFFERS: b.tables(buffers),
-        ModelSlot.SIGNATURES: b.tables([_signature(b, graph, names)]),
+        ModelSlot.OPERATOR_CODES: _codes(tuple(codes)),
+        ModelSlot.SUBGRAPHS: _subgraphs(tuple(tensors), inputs, outputs, tuple(operators)),
+        ModelSlot.BUFFERS: _tables(tuple(buffers)),
+        ModelSlot.SIGNATURES: _signatures(tuple([tensor.name for tensor in graph.tensors]), inputs, outputs),
     }
-    return b.finish(b.table(model, {ModelSlot.VERSION: schema.VERSION}), b"CIR0" if circle else b"TFL3")
+    return finish(table(model, {ModelSlot.VERSION: schema.VERSION}), b"CIR0" if circle else b"TFL3")
 
 
-def _quantization(b: Builder, quantization: Quantization | PerChannel | None) -> int:
+@_shared
+def _subgraphs(tensors: tuple[Part, ...], inputs: Places, outputs: Places, operators: tuple[Part, ...]) -> Part:
+    subgraph = {
+        SubgraphSlot.TENSORS: tables(tensors),
+        SubgraphSlot.INPUTS: numbers("i", inputs),
+        SubgraphSlot.OUTPUTS: numbers("i", outputs),
+        SubgraphSlot.OPERATORS: _tables(operators),
+        SubgraphSlot.NAME: _MAIN,
+    }
+    return tables([table(subgraph)])
+
+
+@_shared
+def _quantization(quantization: Quantization | PerChannel | None) -> Part:
+    """Some runtimes read a tensor's quantization table without asking whether there is one."""
     if quantization is None:
-        return b.table({})
+        return _EMPTY
     if isinstance(quantization, PerChannel):
-        scales, zeros = b.numbers("f", quantization.scales), b.numbers("q", [0] * len(quantization.scales))
-        vectors = {QuantizationSlot.SCALE: scales, QuantizationSlot.ZERO_POINT: zeros}
-        return b.table(vectors, {QuantizationSlot.AXIS: quantization.axis})
-    scale, zero_point = b.numbers("f", [quantization.scale]), b.numbers("q", [quantization.zero_point])
-    return b.table({QuantizationSlot.SCALE: scale, QuantizationSlot.ZERO_POINT: zero_point})
+        scales, zeros, axis = quantization.scales, (0,) * len(quantization.scales), quantization.axis
+    else:
+        scales, zeros, axis = (quantization.scale,), (quantization.zero_point,), 0
+    vectors = {QuantizationSlot.SCALE: numbers("f", scales), QuantizationSlot.ZERO_POINT: numbers("q", zeros)}
+    return table(vectors, {QuantizationSlot.AXIS: axis})
 
 
-def _tensor(b: Builder, tensor: Tensor, name: int, quantization: int, buffer: int) -> int:
+@functools.lru_cache(maxsize=8192)
+def _tensor(
+    name: str,
+    dtype: str,
+    shape: Shape | None,
+    signature: Shape | None,
+    quantization: Quantization | PerChannel | None,
+    buffer: int,
+) -> Part:
     objects = {
-        TensorSlot.SHAPE: b.numbers("i", tensor.shape or ()),
-        TensorSlot.NAME: name,
-        TensorSlot.QUANTIZATION: quantization,
-        TensorSlot.SHAPE_SIGNATURE: b.numbers("i", tensor.signature) if tensor.signature else 0,
+        TensorSlot.SHAPE: numbers("i", shape or ()),
+        TensorSlot.NAME: _name(name),
+        TensorSlot.QUANTIZATION: _quantization(quantization),
     }
-    scalars = {
-        TensorSlot.TYPE: DTYPES[tensor.dtype].code,
-        TensorSlot.BUFFER: buffer,
-        TensorSlot.HAS_RANK: tensor.shape is not None,
-    }
-    return b.table(objects, scalars)
+    if signature:
+        objects[TensorSlot.SHAPE_SIGNATURE] = numbers("i", signature)
+    scalars = {TensorSlot.TYPE: DTYPES[dtype].code, TensorSlot.BUFFER: buffer, TensorSlot.HAS_RANK: shape is not None}
+    return table(objects, scalars)
 
 
-def _buffer(b: Builder, data: bytes) -> int:
-    return b.table({BufferSlot.DATA: b.vector(data, len(data), alignment=16)})
+@_shared
+def _buffer(data: bytes) -> Part:
+    return table({BufferSlot.DATA: vector(data, len(data), alignment=16)})
 
 
-def _operator(b: Builder, graph: Graph, node: Node, code_index: int) -> int:
-    objects = {
-        OperatorSlot.INPUTS: b.numbers("i", graph.indices(node.inputs)),
-        OperatorSlot.OUTPUTS: b.numbers("i", graph.indices(node.outputs)),
-        OperatorSlot.OPTIONS: b.table({}, dict(enumerate(node.options))) if node.options_type else 0,
-    }
-    return b.table(objects, {OperatorSlot.CODE_INDEX: code_index, OperatorSlot.OPTIONS_TYPE: node.options_type})
+@_shared
+def _operator(code: int, inputs: Places, outputs: Places, options_type: int, options: tuple[int, ...]) -> Part:
+    objects = {OperatorSlot.INPUTS: numbers("i", inputs), OperatorSlot.OUTPUTS: numbers("i", outputs)}
+    if options_type:
+        objects[OperatorSlot.OPTIONS] = table({}, dict(enumerate(options)))
+    return table(objects, {OperatorSlot.CODE_INDEX: code, OperatorSlot.OPTIONS_TYPE: options_type})
 
 
-def _code(b: Builder, code: int, version: int) -> int:
-    old_code = min(code, _LARGEST_OLD_CODE)
-    return b.table({}, {CodeSlot.OLD_CODE: old_code, CodeSlot.VERSION: version, CodeSlot.CODE: code})
+@_shared
+def _codes(codes: tuple[tuple[int, int], ...]) -> Part:
+    def one(code: int, version: int) -> Part:
+        old_code = min(code, _LARGEST_OLD_CODE)
+        return table({}, {CodeSlot.OLD_CODE: old_code, CodeSlot.VERSION: version, CodeSlot.CODE: code})
+
+    return tables([one(code, version) for code, version in codes])
 
 
-def _signature(b: Builder, graph: Graph, names: dict[str, int]) -> int:
-    def named(tensors: tuple[Tensor, ...]) -> int:
-        pairs = zip(tensors, graph.indices(tensors), strict=True)
-        return b.tables([b.table({TensorMapSlot.NAME: names[t.name]}, {TensorMapSlot.TENSOR: i}) for t, i in pairs])
+@_shared
+def _signatures(names: tuple[str, ...], inputs: Places, outputs: Places) -> Part:
+    def named(places: Places) -> Part:
+        return tables([table({TensorMapSlot.NAME: _name(names[i])}, {TensorMapSlot.TENSOR: i}) for i in places])
 
-    inputs, outputs, key = named(graph.inputs), named(graph.outputs), b.string(SIGNATURE_KEY)
-    return b.table({SignatureSlot.INPUTS: inputs, SignatureSlot.OUTPUTS: outputs, SignatureSlot.KEY: key})
+    ends = {SignatureSlot.INPUTS: named(inputs), SignatureSlot.OUTPUTS: named(outputs)}
+    return tables([table(ends | {SignatureSlot.KEY: string(SIGNATURE_KEY)})])

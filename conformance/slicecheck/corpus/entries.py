@@ -48,6 +48,15 @@ def for_each(files: Iterable[CaseFile], read: Callable[[CaseFile], T]) -> list[T
     return done
 
 
+def check_ids(cases: Iterable[Case]) -> None:
+    """Files of different sources may share a name, as long as their cases do not."""
+    first: dict[str, Case] = {}
+    for case in cases:
+        if (other := first.setdefault(case.id, case)) is not case:
+            both = " and ".join(shown(c.path) for c in (other, case) if c.path)
+            raise InputError(f"{both} would both give the id `{case.id}`; rename one")
+
+
 def read_entries(file: CaseFile, wanted: Filter) -> FileContents:
     """At least the entries whose ids are wanted. Raises InputError on a bad file, or a missing or stale golden."""
     if not wanted.may_accept_family(file.family):

@@ -33,7 +33,7 @@ class CaseFile:
 
 def find_case_files(sources: Iterable[str]) -> list[CaseFile]:
     """Each source is `builtin`, a file, or a folder to search. Folders named `profiles` are passed over."""
-    found: dict[str, CaseFile] = {}
+    found: dict[tuple[Path, str], CaseFile] = {}
     for source in sources:
         path = BUILTIN if source == "builtin" else Path(source)
         if not path.exists():
@@ -45,9 +45,10 @@ def find_case_files(sources: Iterable[str]) -> list[CaseFile]:
         paths = [p for p in sorted(path.rglob("*")) if _holds_cases(p, path)] if path.is_dir() else [path]
         if not paths:
             raise InputError(f"{source}: there are no .yaml or .yml case files in this folder")
+        families: dict[str, CaseFile] = {}
         for file in (CaseFile(p, p.relative_to(root)) for p in paths):
-            other = found.setdefault(file.family, file)
-            if not other.path.samefile(file.path):
+            found.setdefault((file.path.resolve(), file.family), file)
+            if (other := families.setdefault(file.family, file)) is not file:
                 both = f"{shown(other.path)} and {shown(file.path)}"
                 raise InputError(f"{both} would both give ids that start with `{file.family}/`; rename one")
     return list(found.values())

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.budget import strongest
 from slicecheck.corpus.claim import profile_in_words
 from slicecheck.corpus.entries import CorpusEntry as CorpusEntry
-from slicecheck.corpus.entries import for_each, read_entries
+from slicecheck.corpus.entries import check_ids, for_each, read_entries
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.locate import find_case_files
 from slicecheck.corpus.profiles import Profile, load_profile
@@ -110,6 +110,7 @@ class Selection:
         profile = load_profile(self.profile) if self.profile else Profile()
         files = for_each(find_case_files(self.cases), lambda file: read_entries(file, self.filter))
         entries = [entry for file in files for entry in file.entries]
+        check_ids(entry.case for entry in entries)
         if self.rerun:
             entries = self._of_rerun(entries, self.rerun)
         if self.filter != Filter():

@@ -12,7 +12,7 @@ from slicecheck.corpus import locate
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.casefile import read_cases
 from slicecheck.corpus.describe import summarize
-from slicecheck.corpus.entries import FileContents, for_each, recalled
+from slicecheck.corpus.entries import FileContents, check_ids, for_each, recalled
 from slicecheck.corpus.goldens import Golden, dump_goldens, golden_path, read_goldens
 from slicecheck.corpus.locate import CaseFile
 from slicecheck.running.oracle import Oracle, Testimony
@@ -67,6 +67,7 @@ def regenerate(
             oracle.warm_up()
         read = for_each(files, _read)
         everything = [case for source in read for case in source.cases]
+        check_ids(everything)
         state = Regeneration(oracle.engine, len(everything))
         testimonies = iter(progress(oracle.ask(everything), len(everything), "regenerate"))
         for source in read:
@@ -108,6 +109,8 @@ def _write_candidates(state: Regeneration, out: Path) -> None:
     outputs = {}
     for file, goldens in state.goldens.items():
         subject = f"regeneration of {shown(file.path)}"
+        if file.relative.as_posix() in outputs:
+            raise InputError(f"--out: two case files are named {file.relative}; regenerate one at a time")
         outputs[file.relative.as_posix()] = Output(subject, read_bytes(file.path, YAML_BYTES))
         outputs[golden_path(file.relative).as_posix()] = Output(subject, dump_goldens(state.engine, goldens))
     write_owned(out, outputs)
