@@ -23,8 +23,9 @@ class Part(NamedTuple):
 
 
 def vector(data: bytes, count: int, alignment: int = 4) -> Part:
+    """Zeros fill it up, so that a kernel which reads a little too far sees the same in every model."""
     entry = alignment - 4  # the elements are aligned, and their count stands before them
-    return Part(bytes(entry) + struct.pack("<I", count) + data + bytes(-len(data) % 4), entry, alignment)
+    return Part(bytes(entry) + struct.pack("<I", count) + data + bytes(-len(data) % alignment), entry, alignment)
 
 
 @functools.lru_cache(maxsize=4096)
