@@ -54,6 +54,7 @@ class ONNXRuntime:
         self._errors = BufferingHandler(capacity=1 << 30)
         self._errors.setLevel(logging.ERROR)
         logging.getLogger("tf2onnx").addHandler(self._errors)
+        tf.config.list_logical_devices()  # or TensorFlow's complaints about CUDA land in the log of the first case
 
     def prepare(self, model: ModelFile) -> _Session:
         converted = self._convert(model)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -50,30 +51,28 @@ class TVM:
 
 
 class _Session:
-    """TVM compiles for fixed shapes, so other shapes mean compiling again."""
-
     def __init__(self, model: ModelFile, target: Any) -> None:
         self._model, self._target = model, target
-        self._compiled: dict[tuple[Shape, ...], Any] = {}
 
     def invoke(self, inputs: list[Array]) -> list[Array]:
-        shapes = tuple(array.shape for array in inputs)
-        if shapes not in self._compiled:
-            self._compiled[shapes] = self._compile(shapes)
+        main = _compiled(self._model, tuple(array.shape for array in inputs), self._target)
         tensors = [tvm.runtime.tensor(_as_pairs(array)) for array in inputs]
         with refusing(Exception):
-            found = self._compiled[shapes](*tensors)
+            found = main(*tensors)
         outputs = [y.numpy() for y in ([found] if isinstance(found, tvm.runtime.Tensor) else found)]
         if any(tensor.dtype == "complex64" for tensor in self._model.graph.outputs):
             return [_as_complex(y) for y in outputs]
         return outputs
 
-    def _compile(self, shapes: tuple[Shape, ...]) -> Any:
-        named = {tensor.name: shape for tensor, shape in zip(self._model.graph.inputs, shapes, strict=True)}
-        model = tflite.Model.GetRootAsModel(self._model, 0)
-        with refusing(Exception):  # the front end turns much down with a bare TypeError or KeyError
-            executable = tvm.compile(from_tflite(model, named), target=self._target)
-            return tvm.relax.VirtualMachine(executable, tvm.cpu())["main"]
+
+@lru_cache(maxsize=64)  # compiling is slow, and the runner repeats one legal call after every refusal
+def _compiled(model: ModelFile, shapes: tuple[Shape, ...], target: Any) -> Any:
+    """TVM compiles for fixed shapes, so other shapes mean compiling again."""
+    named = {tensor.name: shape for tensor, shape in zip(model.graph.inputs, shapes, strict=True)}
+    parsed = tflite.Model.GetRootAsModel(model, 0)
+    with refusing(Exception):  # the front end turns much down with a bare TypeError or KeyError
+        executable = tvm.compile(from_tflite(parsed, named), target=target)
+        return tvm.relax.VirtualMachine(executable, tvm.cpu())["main"]
 
 
 def _as_pairs(array: Array) -> Array:
