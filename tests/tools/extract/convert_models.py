@@ -31,6 +31,17 @@ def open_ended(batched, fixed, start, unranked):
     return batched[:, 1:7:2], tf.slice(fixed, start, [2]), fixed[1:8:3], unranked[..., 1:3]
 
 
+def framed(x, n):
+    """No length or index here is in the file, and the rows of `pairs` are not the batch."""
+    pairs = tf.reshape(x, [-1, 2])
+
+    def body(i, y):
+        return i + 1, y + tf.slice(pairs, [i, 0], [1, 2])
+
+    unreached = tf.cond(n > 99, lambda: tf.slice(x, [0, n], [1, 1]), lambda: tf.zeros([1, 1]))
+    return pairs[: tf.shape(x)[0] + 1], tf.while_loop(lambda i, _: i < n, body, (0, tf.zeros([1, 2])))[1], unreached
+
+
 def convert(function, *specs, **settings):
     concrete = tf.function(function, autograph=False).get_concrete_function(*specs)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([concrete], tf.Module())
@@ -52,6 +63,7 @@ if __name__ == "__main__":
             weighted, spec([2, 12]), optimizations=[tf.lite.Optimize.DEFAULT], representative_dataset=samples
         ),
         "looping": convert(looping, spec([3, 7]), spec([], tf.int32)),
+        "framed": convert(framed, spec([None, 8]), spec([], tf.int32)),
         "open": convert(open_ended, spec([None, 8]), spec([9]), spec([1], tf.int32), spec(None)),
     }
     for name, content in models.items():

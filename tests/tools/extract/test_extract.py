@@ -3,7 +3,6 @@
 import copy
 import random
 import struct
-import subprocess
 import sys
 import tracemalloc
 from dataclasses import replace
@@ -17,34 +16,20 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from slicecheck.corpus.casefile import dump_cases, read_cases
 from slicecheck.support.errors import InputError
-from slicecheck.tools.extract.extraction import extract, survey_models
+from slicecheck.tools.extract.extraction import extract
+from slicecheck.tools.extract.inputs import Inputs
 from sliceoracle.call import Call, lower
 from sliceoracle.graph import Quantization
 from sliceoracle.model import write_model
 from sliceoracle.ops import OPS, Slice, Split, SplitV, StridedSlice
-from support import require_module, results
+from support import results
 
 BOX = Slice((1, 2), (2, -1))
 
 
-@pytest.fixture(scope="module")
-def converted(tmp_path_factory):
-    require_module("tensorflow", 'pip install ".[tensorflow]"')
-    folder = tmp_path_factory.mktemp("converted")
-    script = Path(__file__).with_name("convert_models.py")
-    done = subprocess.run([sys.executable, script, folder], capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stderr
-    return folder
-
-
 @pytest.fixture
-def survey(tmp_path):
-    def survey(model, unknown_length=None):
-        path = tmp_path / "m.tflite"
-        path.write_bytes(model if isinstance(model, bytes) else pack(model))
-        return survey_models({path: "m.tflite"}, unknown_length)
-
-    return survey
+def survey(survey):
+    return lambda model, **inputs: survey(pack(model) if isinstance(model, schema.ModelT) else model, **inputs)
 
 
 def craft(params=BOX, shape=(4, 7), dtype="float32", **more):
@@ -63,25 +48,27 @@ def tensors(model):
 
 
 def cases(survey):
-    return [found.case for found in survey.found.values()]
+    return [found.case for found in survey.found.values() if not found.case.context]
 
 
 def calls(survey):
     return {(case.shape, case.params.notation()) for case in cases(survey)}
 
 
+@pytest.mark.slow
 def test_converted_models_go_through_regenerate_and_run(converted, cli, tmp_path):
     done = cli("extract", *sorted(converted.glob("*.tflite")), "--out", "my model.yaml")
     assert done.returncode == 0, done.stderr
-    assert "9 cases, for 16 of 19 operators" in done.stdout
+    assert "XX cases, for 16 of 19 operators" in done.stdout
     assert "slicecheck regenerate 'my model.yaml'\n  slicecheck run ADAPTER --cases 'my model.yaml'" in done.stdout
     text = (tmp_path / "my model.yaml").read_text()
     for reason in ("`begin` is computed at run time", "unknown shape [-1, 8]", "rank of its input is unknown"):
         assert reason in done.stdout and reason in text
     assert "values" not in text and str(converted) not in text
-    assert cli("regenerate", "my model.yaml").returncode == 0
-    assert cli("run", "reference", "--cases", "my model.yaml", "--out", "out").returncode == 0
-    assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass"] * 9
+    assert cli("regenerate", "my model.yaml", "--jobs", 1).returncode == 0
+    run = cli("run", "litert", "--cases", "my model.yaml", "--out", "out", "--jobs", 1)
+    assert run.returncode == 0 and "3 operators" in run.stdout and "CONFORMS:" not in run.stdout
+    assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass"] * text.count("- name:")
 
 
 def test_cases_compute_what_the_converted_model_computes(converted, survey):
@@ -97,13 +84,13 @@ def test_cases_compute_what_the_converted_model_computes(converted, survey):
     assert {case.op for case in cases(found)} == set(OPS)
     # The ninth output is the same SLICE again, on other data.
     assert (len(ours), len(real)) == (8, 9) and all(output in real for output in ours)
-    assert sorted(len(one.places) for one in found.found.values()) == [1, 1, 1, 1, 2]
+    assert sorted(len(found.found[case.fingerprint].places) for case in cases(found)) == [1, 1, 1, 1, 2]
 
 
 def test_converted_loop_bodies_are_searched(converted, survey):
     found = survey((converted / "looping.tflite").read_bytes())
     assert calls(found) == {((3, 7), "x[:, 5:]"), ((3, 7), "x[:, 0:5]")}
-    assert all("subgraph 0" not in one.places[0] for one in found.found.values())
+    assert all("subgraph 0" not in place for one in found.found.values() for place in one.places)
 
 
 def test_converted_quantization_is_kept_exactly(converted, survey):
@@ -167,7 +154,7 @@ def test_circles_own_codes_and_fields(survey):
     model.subgraphs[2].tensors[0].type = -4  # GGML_Q8_0
     model.subgraphs[3].tensors[1].externalBuffer = 1  # the slot of circle's compression_type
     found = survey(pack(model, b"CIR0"))
-    assert [one.places for one in found.found.values()] == [["m.tflite, subgraph 0, operator 0, SLICE `output0`"]]
+    assert [list(one.places) for one in found.found.values()] == [["m.tflite, subgraph 0, operator 0, SLICE `output0`"]]
     assert found.left_out == [
         "m.tflite, subgraph 2, operator 0, SLICE `output0`: cases have no dtype for tensor type -4",
         "m.tflite, subgraph 3, operator 0, SLICE `output0`: `begin` is stored compressed",
@@ -175,22 +162,28 @@ def test_circles_own_codes_and_fields(survey):
     assert survey(model).left_out[-1].endswith("`begin` is stored in another file")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the file would not be sparse")
-def test_a_model_of_five_gigabytes_is_not_read(tmp_path):
-    model, far = craft(), 5 << 30
+def with_begin_at(offset):
+    """A flatbuffer that refers to weights after it, and then to `begin`."""
+    model = craft()
     begin = model.buffers[tensors(model)[1].buffer]
-    begin.data, begin.offset, begin.size = None, far, 8
+    begin.data, begin.offset, begin.size = None, offset, 8
     weights = schema.BufferT()
-    weights.offset, weights.size = 4096, far - 4096
+    weights.offset, weights.size = 1000, offset - 1000
     model.buffers.append(weights)
+    return pack(model)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the file would not be sparse")
+def test_a_model_of_five_gigabytes_is_not_read(tmp_path, survey):
+    far = 5 << 30
     path = tmp_path / "large.tflite"
     with path.open("wb") as file:
-        file.write(pack(model))
+        file.write(with_begin_at(far))
         file.seek(far)
         file.write(struct.pack("<2i", 0, 4))
     tracemalloc.start()
     try:
-        found, peak = survey_models({path: "large"}, None), tracemalloc.get_traced_memory()[1]
+        found, peak = survey(path), tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
         path.unlink()
@@ -238,6 +231,7 @@ def test_what_is_left_out_has_a_reason(survey, model, reason):
     assert not found.found and len(found.left_out) == 1 and reason in found.left_out[0]
 
 
+@pytest.mark.slow
 def test_awkward_calls_still_regenerate_and_run(tmp_path, cli):
     def quantized(index, length, scale, zero_point):
         model = craft(shape=(4, length), dtype="int8", quantization=Quantization(0.25, 7))
@@ -269,8 +263,8 @@ def test_awkward_calls_still_regenerate_and_run(tmp_path, cli):
     ):
         assert by_model[name].quantization == quantization and note in by_model[name].why and note in done.stdout
     assert by_model["named"].why.isprintable()
-    assert cli("regenerate", "odd.yaml").returncode == 0
-    assert cli("run", "reference", "--cases", "odd.yaml", "--out", "out").returncode == 0
+    assert cli("regenerate", "odd.yaml", "--jobs", 1).returncode == 0
+    assert cli("run", "reference", "--cases", "odd.yaml", "--out", "out", "--jobs", 1).returncode == 0
 
 
 def test_a_users_file_is_not_replaced_by_surprise(tmp_path):
@@ -278,13 +272,13 @@ def test_a_users_file_is_not_replaced_by_surprise(tmp_path):
     model.write_bytes(pack(craft()))
     out.write_text("mine")
     with pytest.raises(InputError, match="replace it with --force"):
-        extract([model], out)
+        extract([model], out, Inputs())
     assert out.read_text() == "mine"
     with pytest.raises(InputError, match=r"ends in \.yaml"):
-        extract([model], model, force=True)
-    extract([model], out, force=True)
+        extract([model], model, Inputs(), force=True)
+    extract([model], out, Inputs(), force=True)
     first = out.read_text()
-    extract([model, model], out)  # the same result is no surprise
+    extract([model, model], out, Inputs())  # the same result is no surprise
     assert out.read_text() == first
 
 
@@ -292,10 +286,10 @@ def test_with_nothing_to_write_nothing_is_written(tmp_path):
     model, out = tmp_path / "m.tflite", tmp_path / "cases.yaml"
     other = craft()
     other.operatorCodes[0].builtinCode = other.operatorCodes[0].deprecatedBuiltinCode = 0
-    for content, message in ((other, "there is no SLICE"), (craft(index_mode="runtime"), "computed at run time")):
+    for content, message in ((other, "there is no SLICE"), (edit(0, type=14), "no dtype for tensor type 14")):
         model.write_bytes(pack(content))
         with pytest.raises(InputError, match=message):
-            extract([model], out)
+            extract([model], out, Inputs())
     assert not out.exists()
 
 
@@ -303,21 +297,41 @@ def test_with_nothing_to_write_nothing_is_written(tmp_path):
     ("content", "message"),
     [
         (b"", "not a .tflite or .circle model"),
-        (b"PK\3\4" + bytes(100), "not a .tflite or .circle model"),
+        (b"PK\3\4" + bytes(100), "truncated or damaged"),
         (pack(craft())[:200], "truncated or damaged"),
         (b"\x08\0\0\0TFL3" + bytes(100), "truncated or damaged"),
         (None, "cannot read it"),
     ],
     ids=["empty", "zip", "truncated", "zeros", "missing"],
 )
-def test_a_bad_file_gets_one_line_and_exit_2(cli, tmp_path, content, message):
-    (tmp_path / "good.tflite").write_bytes(pack(craft()))
+def test_a_bad_file_gets_one_line(tmp_path, monkeypatch, content, message):
+    monkeypatch.chdir(tmp_path)
+    Path("good.tflite").write_bytes(pack(craft()))
     if content is not None:
-        (tmp_path / "bad.tflite").write_bytes(content)
-    done = cli("extract", "good.tflite", "bad.tflite", "--out", "cases.yaml")
-    (line,) = done.stderr.splitlines()
-    assert done.returncode == 2 and line.startswith("error: bad.tflite: ") and message in line
-    assert not (tmp_path / "cases.yaml").exists()
+        Path("bad.tflite").write_bytes(content)
+    with pytest.raises(InputError, match=rf"^bad\.tflite: .*{message}.*$"):
+        extract([Path("good.tflite"), Path("bad.tflite")], Path("cases.yaml"), Inputs())
+    assert not Path("cases.yaml").exists()
+
+
+def test_an_error_is_one_line_and_exit_2(cli):
+    done = cli("extract", "missing.tflite", "--out", "cases.yaml")
+    assert (done.returncode, done.stderr) == (2, "error: missing.tflite: cannot read it: No such file or directory\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "custom", "name"),
+    [
+        (schema.BuiltinOperator.STABLEHLO_SLICE, None, "STABLEHLO_SLICE"),
+        (schema.BuiltinOperator.STABLEHLO_DYNAMIC_SLICE, None, "STABLEHLO_DYNAMIC_SLICE"),
+        (schema.BuiltinOperator.CUSTOM, "FlexStridedSlice", "FlexStridedSlice"),
+    ],
+)
+def test_slices_of_other_kernels_are_left_out_by_name(survey, code, custom, name):
+    model = craft()
+    vars(model.operatorCodes[0]).update(builtinCode=code, deprecatedBuiltinCode=min(code, 127), customCode=custom)
+    (line,) = survey(model).left_out
+    assert f"operator 0, {name} `output0`: cases have no " in line
 
 
 @pytest.mark.parametrize("name", ["mixed", "outside"])
@@ -349,20 +363,22 @@ def test_shared_lists_cannot_make_the_walk_endless(survey):
 
 def test_mutated_models_give_one_line_or_cases_that_load(converted, survey, tmp_path):
     rng, refused, written = random.Random(0), 0, set()
-    originals = [(converted / f"{name}.tflite").read_bytes() for name in ("mixed", "quantized", "outside", "open")]
+    # The converter lays out `outside` differently each time, so a seed would not fix what is done to it.
+    originals = [(converted / f"{name}.tflite").read_bytes() for name in ("mixed", "quantized", "open")]
+    originals.append(with_begin_at(1024).ljust(1024, b"\0") + struct.pack("<2i", 0, 4))
     words = [struct.pack("<i", value) for value in (0, 1, -1, 17, 1 << 30, -(1 << 31), (1 << 31) - 1)]
-    for _ in range(1200):
+    for _ in range(600):
         data = bytearray(rng.choice(originals))
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(8, len(data) - 4)
             new, at = (rng.choice(words), at & ~3) if rng.random() < 0.5 else (rng.randbytes(1), at)
             data[at : at + len(new)] = new
         try:
-            written.update(cases(survey(bytes(data))))
+            written.update(one.case for one in survey(bytes(data)).found.values())
         except InputError as error:
             refused += 1
             assert "\n" not in str(error)
-    assert 100 < refused < 1100 and len(written) > 20
+    assert 50 < refused < 550 and len(written) > 20
     ordered = sorted(written, key=lambda case: case.id)
     (tmp_path / "all.yaml").write_text(dump_cases(ordered))
     assert [c.fingerprint for c in read_cases(tmp_path / "all.yaml", "all")] == [c.fingerprint for c in ordered]

@@ -21,16 +21,19 @@ class Extent(NamedTuple):
 class Flatbuffer:
     def __init__(self, data: bytes | mmap.mmap) -> None:
         self._data = data
-        # Every table has an offset of its own. More of them means shared lists, which could take forever to walk.
-        self._tables_left = len(data) // 4
+        self._entries_left = len(data) // 4
+
+    def spend(self, entries: int) -> None:
+        """Each entry of a list takes four bytes. More of them means shared lists, which could take forever to walk."""
+        self._entries_left -= entries
+        if self._entries_left < 0:
+            raise Damaged("it refers to more tables than it has room for")
 
     def root(self) -> Table:
         return self.table(0)
 
     def table(self, pointer: int) -> Table:
-        self._tables_left -= 1
-        if self._tables_left < 0:
-            raise Damaged("it refers to more tables than it has room for")
+        self.spend(1)
         return Table(self, pointer + self.number("I", pointer))
 
     def check(self, start: int, size: int) -> None:
