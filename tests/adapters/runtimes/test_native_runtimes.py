@@ -19,7 +19,7 @@ cases:
   - {name: uint8, op: slice, dtype: uint8, begin: [1, 2], size: [2, -1]}
   - {name: plain-int16, dtype: int16, quantization: none, index: "1:, ::2"}
   - {name: resized, op: slice, begin: [1, 1], size: [-1, -1], context: resized-up}
-  - {name: other-rank, op: split, axis: -2, num_splits: 2, context: resized-rank}
+  - {name: other-rank, op: split, shape: [2, 4, 6], axis: -1, num_splits: 2, context: resized-rank}
   - {name: two-inputs, op: slice, begin: [1, 1], size: [2, 3], context: [before-sub, reversed-inputs]}
   - {name: overrun, shape: [7], begin: [0], end: [0], strides: [1], end_mask: 1, shrink_axis_mask: 1}
   - {name: no-room, op: slice, shape: [4], begin: [5], size: [-1], expect: invalid}

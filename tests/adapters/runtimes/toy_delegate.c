@@ -60,14 +60,15 @@ struct Delegate {
 static char fault[32];
 static int32_t begin[MAX_RANK];
 static int runs;
+static const Ints *operands; /* of the SLICE: the node that replaces it lists them in another order */
 
 static bool has(const char *name) { return strcmp(fault, name) == 0; }
-static Tensor *input(Context *c, Node *n, int i) { return &c->tensors[n->inputs->data[i]]; }
+static Tensor *input(Context *c, int i) { return &c->tensors[operands->data[i]]; }
 static Tensor *output(Context *c, Node *n) { return &c->tensors[n->outputs->data[0]]; }
 
 static int size_output(Context *c, Node *n) {
-  const Ints *shape = input(c, n, 0)->dims;
-  const int32_t *from = input(c, n, 1)->data, *size = input(c, n, 2)->data;
+  const Ints *shape = input(c, 0)->dims;
+  const int32_t *from = input(c, 1)->data, *size = input(c, 2)->data;
   Ints *dims = malloc(sizeof(Ints) + MAX_RANK * sizeof(int)); /* the interpreter frees it */
   dims->size = shape->size;
   for (int i = 0; i < shape->size; i++) {
@@ -86,7 +87,7 @@ static int size_output(Context *c, Node *n) {
 
 static int prepare_kernel(Context *c, Node *n) {
   if (has("fails-prepare")) return FAILED;
-  if (input(c, n, 1)->allocation == READ_ONLY) return size_output(c, n);
+  if (input(c, 1)->allocation == READ_ONLY) return size_output(c, n);
   if (output(c, n)->allocation != DYNAMIC) output(c, n)->data = NULL;
   output(c, n)->allocation = DYNAMIC;
   return OK;
@@ -96,8 +97,8 @@ static int invoke_kernel(Context *c, Node *n) {
   if (has("crashes")) abort();
   if (has("fails-invoke") || (output(c, n)->allocation == DYNAMIC && size_output(c, n) != OK)) return FAILED;
   runs++;
-  const Ints *shape = input(c, n, 0)->dims, *dims = output(c, n)->dims;
-  const float *x = input(c, n, 0)->data;
+  const Ints *shape = input(c, 0)->dims, *dims = output(c, n)->dims;
+  const float *x = input(c, 0)->data;
   float *y = output(c, n)->data;
   for (size_t k = has("skips-first"); k < output(c, n)->bytes / sizeof(float); k++) {
     size_t rest = k, at = 0, step = 1;
@@ -115,8 +116,9 @@ static int take_nodes(Context *c, Delegate *self) {
   Node *n;
   Kernel *cpu, own = {.prepare = prepare_kernel, .invoke = invoke_kernel, .name = "toy", .version = 1};
   if (c->plan(c, &plan) != OK || c->node(c, plan->data[0], &n, &cpu) != OK) return FAILED;
-  if (has("declines") || cpu->code != SLICE || input(c, n, 0)->type != FLOAT32) return OK;
-  if (input(c, n, 1)->type != INT32 || input(c, n, 0)->dims->size > MAX_RANK) return OK;
+  operands = n->inputs;
+  if (has("declines") || cpu->code != SLICE || input(c, 0)->type != FLOAT32) return OK;
+  if (input(c, 1)->type != INT32 || input(c, 0)->dims->size > MAX_RANK) return OK;
   plan->size = 1; /* only the first node */
   return c->replace(c, own, plan, self);
 }
