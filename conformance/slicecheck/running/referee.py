@@ -14,6 +14,7 @@ Real kernels corrupt the heap, and a fresh process for every case is too slow. S
 
 from __future__ import annotations
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -58,6 +59,7 @@ class Referee:
         self._request, self._mark, self._like_interpreter = request, mark, like_interpreter
         self._canary: CorpusEntry | None = None  # the first valid case that passed
         self._controls: dict[str, Result] = {}
+        self._lacks: set[object] = set()  # refusals of neighbours that a fresh worker has repeated
         self._counts: Counter[object] = Counter()
         self._lock = threading.Lock()
 
@@ -103,9 +105,11 @@ class Referee:
         if known := self._controls.get(control.case.id):
             return known, None
         here = alone = self._judge(control, seat, seat.ask(self._request(control))[0])
-        if here.failed:
+        if here.failed and _lack(control, here) not in self._lacks:
             seat.renew()
             alone = self._judge(control, seat, seat.ask(self._request(control))[0])
+            if lack := _lack(control, alone):
+                self._lacks.add(lack)
         if _may_damage(alone):  # that is the control's doing, and must not excuse what the next case does
             seat.renew()
         self._controls[control.case.id] = alone
@@ -180,6 +184,13 @@ def _may_damage(result: Result) -> bool:
             result.side == "interpreter" and result.expectation.interpreter != "refuses"
         )
     return result.outcome in (Outcome.WRONG, Outcome.ACCEPTED, *DEATHS)
+
+
+def _lack(control: CorpusEntry, result: Result) -> object:
+    """What a refusal of neighbours has in common with the many others of its kind, or None for any other result."""
+    if not control.case.context or result.outcome != Outcome.REFUSED:
+        return None
+    return result.dtype, re.sub(r"\d+", "", result.message)
 
 
 def _surprises(result: Result) -> bool:
