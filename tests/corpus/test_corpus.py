@@ -62,10 +62,13 @@ def documented_dtypes():
 
 
 def test_the_corpus_stays_small_enough_to_run_often(entries):
-    assert len(entries) <= 12_000
+    limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000)}  # of each edition: cases, and elements of outputs
+    assert {case.edition for case, _ in entries} == set(limits)
+    for edition, (cases, elements) in limits.items():
+        sizes = [output_size(golden) for case, golden in entries if case.edition == edition]
+        assert len(sizes) <= cases and sum(sizes) <= elements
     assert sum(path.stat().st_size for path in BUILTIN.rglob("*.golden.json")) <= 8_000_000
     assert sum(case.size for case, _ in entries) <= 66_000_000
-    assert sum(output_size(golden) for _, golden in entries) <= 15_000_000
 
 
 def test_ids_are_unique_even_where_case_is_ignored(entries):
@@ -114,6 +117,16 @@ def test_every_rule_is_broken_by_a_case_and_documented(entries, op):
 
 def test_every_feature_has_a_case(entries):
     assert set().union(*(case.features for case, _ in entries)) == set(FEATURES)
+
+
+def test_every_case_in_a_context_is_valid_and_later_than_the_first_edition(entries):
+    assert {(case.edition, golden.klass) for case, golden in entries if case.context} == {(2, "valid")}
+
+
+def test_the_commonest_neighbours_meet_every_operator_on_every_axis(valid):
+    met = {(c.context, c.op, c.dtype, c.situation.axis) for c in valid if c.context and len(c.shape) == 4}
+    names = ("after-concat", "after-add", "before-mul", "before-add", "before-logistic", "before-conv-same")
+    assert set(product([(name,) for name in names], OPS, ("float32", "int8"), range(4))) - met == set()
 
 
 def test_an_invalid_case_gives_no_other_reason_to_refuse(entries):

@@ -225,7 +225,9 @@ def _without_operator(b: Builder, draft: Draft) -> Draft:
     pieces = {piece.name: piece for node in cuts for piece in node.outputs}
     made = [x for node in cuts for x in node.inputs if graph.producer(x) and x.dtype == b.situation.dtype]
     outputs = list({t.name: t for t in (*made, *graph.outputs) if t.name not in pieces}.values())
-    inputs = [*graph.inputs, *pieces.values()]
+    # What is cut from a constant stays one, as it would if the runtime folded the cut.
+    folded = {name for name in pieces if name not in graph.varying and "of-constant" in b.situation.context}
+    inputs = [*graph.inputs, *(piece for name, piece in pieces.items() if name not in folded)]
     nodes = [node for node in graph.nodes if node.code not in CUTS]
     for node in (node for node in cuts if node is not subject):
         operands = tuple(x if x.data is not None else b.like(x) for x in node.inputs)
@@ -238,7 +240,8 @@ def _without_operator(b: Builder, draft: Draft) -> Draft:
         nodes.append(b.nodes[-1])
     tensors = {tensor.name: tensor for tensor in (*graph.tensors, *inputs, *outputs)}
     control = Graph(tuple(tensors.values()), tuple(nodes), tuple(inputs), tuple(outputs), (), None)
-    return replace(draft, graph=control.pruned())
+    constants = {name: pieces[name]._replace(data=draft.values[name]) for name in folded}
+    return replace(draft, graph=control.with_tensors(constants).pruned())
 
 
 def undeclared(graph: Graph) -> Graph:

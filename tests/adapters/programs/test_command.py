@@ -8,11 +8,12 @@ from slicecheck.adapters import reference
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.loading import load_adapter
 from slicecheck.adapters.programs.command_line import CommandLine
+from slicecheck.corpus.selection import load_one
 from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
-from support import make_corpus, results
+from support import ROOT, make_corpus, results
 
 PRELUDE = """
 import os, sys, time
@@ -254,3 +255,11 @@ def test_options_come_from_pyproject(cli, write, small, program, tmp_path):
     done = cli("run", "command", "--cases", small, "--class", "invalid", "--out", "out")
     assert done.returncode == 0 and "sdk 9" in done.stdout, done.stderr
     assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("name", ["second-operand[int8]", "shared-axis[float32]", "resized[int8]"])
+def test_a_runner_gets_the_whole_model_of_a_context(name):
+    runner = ROOT / "conformance/slicecheck/tools/scaffolds/command/runner.py"
+    words = ["{python}", str(runner), "{model}", "--inputs", "{inputs}", "--outputs", "{outputs}"]
+    result = judged(load_one(f"contexts/known-bugs/{name}", ("builtin",)), command=words)
+    assert (result.outcome, result.shapes_checked) == ("pass", True), result.message

@@ -7,6 +7,7 @@ import pytest
 
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.loading import load_adapter
+from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
@@ -112,9 +113,10 @@ def test_luci_runs_circle_models(entries, write, tmp_path):
     assert adapter.version == "0.0-stand-in"
     text = "cases: [{name: box, op: slice, shape: [4, 7], begin: [1, 2], size: [2, -1], index_mode: runtime}]"
     (at_run_time,) = settings.selection(str(make_corpus(tmp_path, text))).load().entries
-    cases = (entries["box[float32]"], entries["halves[float32]"], at_run_time, entries["past-end"])
+    in_context = load_one("contexts/known-bugs/layout-of-both[float32]", ("builtin",))
+    cases = (entries["box[float32]"], entries["halves[float32]"], at_run_time, entries["past-end"], in_context)
     found = [result_of(entry, answer(adapter.run, entry.case)) for entry in cases]
-    assert [result.outcome for result in found] == ["pass"] * 4, [result.message for result in found]
+    assert [result.outcome for result in found] == ["pass"] * 5, [result.message for result in found]
     assert not found[0].shapes_checked and "status 255: " in found[3].message
 
 

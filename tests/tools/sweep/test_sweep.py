@@ -11,8 +11,11 @@ import pytest
 from slicecheck.corpus.casefile import dump_cases, read_cases
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.profiles import load_profile
+from slicecheck.corpus.selection import Selection
 from slicecheck.running.oracle import Oracle
+from slicecheck.running.runner import Setup
 from slicecheck.tools.sweep.plan import SweepPlan
+from slicecheck.tools.sweep.session import sweep
 from sliceoracle.ops import OPS
 from sliceoracle.ops.strided_slice import StridedSlice
 from support import results
@@ -56,6 +59,33 @@ def test_the_interpreter_has_an_answer_for_the_generated_cases():
         assert not [
             case for case, t in zip(cases, oracle.ask(cases), strict=True) if t.golden.interpreter == "undefined"
         ]
+
+
+def test_contexts_leave_a_seeds_plain_cases_and_a_released_profile_alone():
+    mixed = list(islice(SweepPlan().random(models=True), 200))
+    plain = [case.fingerprint for case in mixed if not case.context]
+    assert 100 < len(plain) < 180
+    assert plain == [case.fingerprint for case in drawn(len(plain))]
+    assert not any(case.context for case in islice(SweepPlan(profile=load_profile("gpu")).random(models=True), 50))
+
+
+def test_a_sweep_finds_a_fault_that_needs_a_neighbour(write, tmp_path):
+    adapter = """
+    from slicecheck.adapters.runtimes.litert import LiteRT
+    from sliceoracle.contexts.evaluation import CUTS
+
+    class Folds(LiteRT):
+        def prepare(self, model):
+            graph = model.graph
+            if any(graph.consumers(y) for node in graph.nodes if node.code in CUTS for y in node.outputs):
+                raise ValueError("folded")
+            return super().prepare(model)
+    """
+    plan = SweepPlan(Filter(klass=("valid",), dtype=("int8",), max_rank=4), count=40, random_only=True)
+    text, status = sweep(plan, Setup(f"{write('folds.py', adapter)}:Folds", jobs=1), tmp_path / "found.yaml")
+    found = Selection((str(tmp_path / "found.yaml"),)).load().entries
+    assert status == 1 and all(case.context for case, _ in found)
+    assert ", before " in text
 
 
 def test_a_selection_narrows_both_parts():
