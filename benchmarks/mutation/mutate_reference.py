@@ -3,6 +3,7 @@
     pip install cosmic-ray==8.9.0
     python benchmarks/mutation/mutate_reference.py
 
+It also counts what `--profile micro` kills, and `--budget 300` of that: the budget owes nothing to these mutants.
 Mutants run from memory, in this process: the checkout is not changed, and the corpus is loaded once.
 Needs Linux, for the limits on time and memory.
 """
@@ -22,8 +23,9 @@ from typing import Any, cast
 
 from slicecheck.adapters import reference
 from slicecheck.adapters.host import answer
+from slicecheck.corpus.budget import strongest
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.selection import Selection
+from slicecheck.corpus.selection import CorpusEntry, Selection
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.score import Trial, trials
@@ -61,6 +63,11 @@ def killer(source: str, candidates: list[Trial]) -> str | None:
     return None
 
 
+def in_turn(entries: list[CorpusEntry]) -> list[Trial]:
+    by_op = trials(entry for entry in entries if entry.case.size <= ELEMENTS)
+    return [trial for turn in zip_longest(*by_op.values()) for trial in turn if trial]
+
+
 def out_of_time(*_: object) -> None:
     raise TimeoutError
 
@@ -69,18 +76,25 @@ def main() -> None:
     warnings.simplefilter("ignore", SyntaxWarning)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.signal(signal.SIGPROF, out_of_time)
-    by_op = trials(entry for entry in Selection().load().entries if entry.case.size <= ELEMENTS)
-    candidates = [trial for turn in zip_longest(*by_op.values()) for trial in turn if trial]
-    if killer(SOURCE, candidates):
+    micro = Selection(profile="micro").load().entries
+    selections = {"budget": strongest(micro, 300), "micro": micro, "all": Selection().load(models=False).entries}
+    # Each selection holds the one before it, so a mutant meets only the cases that it has not yet survived.
+    stages, seen = {}, set[str]()
+    for name, entries in selections.items():
+        stages[name] = in_turn([entry for entry in entries if entry.case.id not in seen])
+        seen.update(entry.case.id for entry in entries)
+    if any(killer(SOURCE, candidates) for candidates in stages.values()):
         raise SystemExit("the reference kernel itself fails a case")
     outcomes: Counter[str] = Counter()
     for source in dict.fromkeys(mutants()):
-        outcome = killer(source, candidates)
-        outcomes[outcome or "survived"] += 1
-        if not outcome:
+        kills = ((name, outcome) for name, candidates in stages.items() if (outcome := killer(source, candidates)))
+        stage, outcome = next(kills, ("survived", ""))
+        outcomes[outcome if outcome == "not Python" else stage] += 1
+        if stage in ("micro", "survived"):
             lines = list(difflib.unified_diff(SOURCE.splitlines(), source.splitlines(), n=0, lineterm=""))
-            print(f"line {lines[2].split()[1][1:]}: {lines[-1][1:].strip()}", flush=True)
-    print(f"{len(candidates):,} cases, {outcomes.total()} mutants: {dict(outcomes.most_common())}")
+            print(f"{stage}: line {lines[2].split()[1][1:]}: {lines[-1][1:].strip()}", flush=True)
+    cases = sum(map(len, stages.values()))
+    print(f"{cases:,} cases, {outcomes.total()} mutants, by what first killed them: {dict(outcomes.most_common())}")
 
 
 if __name__ == "__main__":

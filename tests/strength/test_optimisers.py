@@ -36,6 +36,13 @@ def test_the_passes_are_named_and_explained():
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", fault.name) and fault.why.endswith(".")
 
 
+@pytest.mark.slow
+def test_the_bundled_cases_catch_every_unconfined_optimiser_and_most_others(in_context):
+    result = score_optimisers(in_context, PASSES)
+    assert [survivor for survivor in result.survivors if not survivor.confined] == []
+    assert len(result.survivors) <= 138  # as docs/strength.md says
+
+
 def test_a_pass_without_a_mistake_survives(in_context):
     """Else a catch could be the work of the tools that the passes share."""
     rules = {

@@ -18,7 +18,8 @@ def command(selection: Selection, names: tuple[str, ...], listing: bool) -> int:
     """Score cases by the faulty kernels and optimisers that they catch.
 
     Cases of one operator are tried on the kernels, and cases in a context on the optimisers. Each fault is tried in
-    each operator, then confined to each dtype, rank or place. Exits 1 if any survives.
+    each operator, then confined to each dtype, rank or place. Exits 1 if a kernel survives, or an optimiser
+    that was named or scored without kernels.
     """
     faults = [find(name) for name in dict.fromkeys(names)] or FAULTS + PASSES
     if listing:
@@ -39,4 +40,5 @@ def command(selection: Selection, names: tuple[str, ...], listing: bool) -> int:
     if not (texts := [summary(result, whys, len(used), noun) for noun, used, result in scores if result.kernels]):
         raise InputError("no fault applies to the selected operators, dtypes and ranks")
     click.echo("\n\n".join(texts))
-    return int(any(result.survivors for _, _, result in scores))
+    # Optimisers came with edition 2, and must not turn a check of the kernels red.
+    return int(any(result.survivors for _, _, result in (scores if names else scores[:1])))

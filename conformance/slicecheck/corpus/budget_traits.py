@@ -36,7 +36,8 @@ def traits(case: Case, klass: CaseClass) -> set[Trait]:
         return _of_context(case, windows[-1])
     found = {(dtype, rank), *_of_call(case.params, case.shape, case.index_dtype), *_of_features(case.features, rank)}
     if copied := [window for window in _some(windows) if all(window.axes)]:
-        found.update(_of_values(case), *(_of_copy(window.axes, case.shape, DTYPES[dtype].bits) for window in copied))
+        found.update(_of_values(case, copied))
+        found.update(*(_of_copy(window.axes, case.shape, DTYPES[dtype].bits) for window in copied))
         found.update((dtype, feature) for feature in case.features if feature.startswith("cuts-"))
     return found
 
@@ -91,15 +92,20 @@ def _of_features(features: frozenset[str], rank: str) -> list[Trait]:
     return [*((f,) for f in features), *combinations(own, 2), *((f, rank) for f in own)]
 
 
-def _of_values(case: Case) -> Iterator[Trait]:
+def _of_values(case: Case, windows: list[Window]) -> Iterator[Trait]:
+    dtype = DTYPES[case.dtype]
     if (own := case.quantization) != DEFAULT_QUANTIZATION.get(case.dtype):
-        yield ("no quantization",) if own is None else (f"scale near 2^{math.frexp(own.scale)[1] // 8 * 8}",)
-        yield case.dtype, f"zero point {own and _sign(own.zero_point)}"
+        if own is None:
+            yield ("no quantization",)
+        else:
+            fraction, exponent = math.frexp(own.scale)
+            yield from ((f"scale near 2^{exponent // 8 * 8}",), (f"{dtype.name} scale", f"exact {fraction == 0.5}"))
+            yield dtype.name, f"zero point {_sign(own.zero_point)}, extreme {own.zero_point in dtype.limits}"
     if case.values is not None:  # people write values out because they are special
-        width = DTYPES[case.dtype].bits // 8 or 1
-        count = len({case.values[i * width : (i + 1) * width] for i in range(min(case.size, 64))})
-        yield (f"own {case.dtype} values",)
-        yield from ((f"own {case.dtype} values", f"over {n}") for n in (4, 8, 16) if count > n)
+        yield (f"own {dtype.name} values",)
+        if (width := dtype.bits // 8) and dtype.kind != "bool":
+            copied = [at for window in windows for at in window.sources(case.shape).ravel()[:32].tolist()][:32]
+            yield from ((dtype.name, case.values[at * width : (at + 1) * width].hex()) for at in copied)
 
 
 def _sign(number: int) -> int:
@@ -130,7 +136,8 @@ def _on_axis(words: list[str], axis: int, rank: int) -> list[Trait]:
 
 def _form(taken: range, length: int) -> str:
     if len(taken) > 1 and taken.step != 1:
-        return "strided" if taken.step > 0 else "reversed"
+        way = "strided" if taken.step > 0 else "reversed"
+        return f"all {way}" if abs(taken.stop - taken.start) == length else way
     if len(taken) == length:
         return "unit" if length == 1 else "whole"
     return "one" if len(taken) == 1 else "head" if taken[0] == 0 else "tail" if taken[-1] == length - 1 else "middle"
@@ -161,6 +168,7 @@ def _of_axis(taken: range, length: int, axis: int, rank: int) -> list[Trait]:
         found += [(stride,), (stride, f"start {taken.start % 2}"), *_over("stride", abs(step), (7, 15))]
         if axis == rank - 1:
             found += [(f"last {stride}",), *((f"last {stride} over {n}",) for n in (4, 8, 16) if count > n)]
+            found += [(f"last {stride}", f"count {_alignment(count)}")]
     return found
 
 
@@ -178,6 +186,8 @@ def _of_copy(axes: tuple[range, ...], shape: Shape, bits: int) -> list[Trait]:
     found += _over("pitch", math.prod(shape[1:]) * bits // 8 if axes and axes[0][-1] else 0)
     found += [(f"odd rows over {n}",) for n in (2, 8) if rows > n and rows % 2]
     found += [(f"odd size over {n}",) for n in (64, 4096) if size > n and size % 2]
+    if size == 1 and first:
+        found.append(("one later element",))
     if axes and axes[-1].step == 1 and run > 3:
         start, many = _alignment(axes[-1].start), f"rows {min(rows, 2)}"
         found += [(f"start {start}",), (f"start {start}", f"run {_alignment(run)}")]
