@@ -131,3 +131,9 @@ def test_a_sanitized_library_gets_its_runtime(debug, library):
     status, said = debug(library("-fsanitize=address"), "box[int8]")
     assert status == 1 and "AddressSanitizer" in said and "kernel.c:4" in said, said
     assert "slicecheck: crashed" not in said
+
+
+def test_a_kernel_is_never_given_a_case_in_a_context(cli, write):
+    write("kernel.py", "def run(call): return [call.input]")
+    done = cli("debug", "kernel.py:run", "contexts/known-bugs/layout[float32]")
+    assert done.returncode == 2 and "needs a whole model" in done.stderr

@@ -8,10 +8,9 @@ import sys
 from typing import NoReturn
 
 from slicecheck.adapters.host import AdapterHost
-from slicecheck.corpus.controls import refusal_control
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.diagnosis.causes import evidence
-from slicecheck.results import controls
+from slicecheck.results.controls import with_controls
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, result_of
 from slicecheck.running.runner import Setup
@@ -29,15 +28,16 @@ def debug(setup: Setup, entry: CorpusEntry) -> Result:
         host = AdapterHost(setup.adapter, setup.options)
     except Restart as restart:
         _restart(restart.environment)
+
+    def ask(asked: CorpusEntry) -> Result:
+        return result_of(asked, host.answer(asked.case), like_interpreter=setup.like_interpreter)
+
     try:
-        result = result_of(entry, host.answer(entry.case), like_interpreter=setup.like_interpreter)
-        # After the case, so that a breakpoint stops in the case first.
-        if controls.is_refusal(result):
-            control = refusal_control(entry.case)
-            result = controls.held_to(result, result_of(control, host.answer(control.case)))
+        if entry.case.context and not host.info.takes_models:
+            raise InputError(f"{entry.case.id} needs a whole model, and `{setup.adapter}` takes single calls")
+        return with_controls(entry.case, ask(entry), ask)  # the case comes first, so a breakpoint stops in it first
     finally:
         host.close()
-    return result
 
 
 def passed(result: Result) -> bool:
