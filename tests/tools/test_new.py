@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from slicecheck.support.errors import InputError
+from slicecheck.tools import scaffolding
 from support import ROOT, require_program, results
 
 # The file, and a change to it that a careless author could make.
@@ -23,19 +25,19 @@ BREAKS = {
 
 
 def follow(printed, folder, *selection):
-    """Runs the printed commands in a shell, on a selection of our own."""
+    """Runs the printed commands in a shell, on a selection of our own, and without the slow optimiser."""
     commands = "\n".join(line.strip() for line in printed.splitlines() if line.startswith("  "))
     script = f'slicecheck() {{ {shlex.quote(sys.executable)} -m slicecheck "$@"; }}\n'
-    script += re.sub(r" --(shard|profile) \S+", "", commands) + " " + shlex.join(map(str, selection))
+    script += re.sub(r" --(shard|profile) \S+| -O\d -g", "", commands) + " " + shlex.join(map(str, selection))
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("kind", BREAKS)
-def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
+@pytest.mark.parametrize("kind", [pytest.param(k, marks=pytest.mark.slow) if k == "cpp" else k for k in BREAKS])
+def test_a_scaffold_passes_until_it_is_broken(small, tmp_path, kind):
     if kind in ("c", "cpp", "serve"):
         require_program("c++", "build-essential")
     folder = tmp_path / "it's new"
-    printed = cli("new", kind, folder.name).stdout
+    printed = scaffolding.write(kind, folder)
     few = ("--match", "*[float32]", "--match", "*runtime*", "--match", "*past-end") if kind == "command" else ()
     done = follow(printed, tmp_path, "--cases", small, *few, "--jobs", 1, "--out", "out")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -59,9 +61,9 @@ def test_a_scaffold_passes_until_it_is_broken(cli, small, tmp_path, kind):
     assert [result["outcome"] for result in results(folder / "out").values()] == ["wrong"]
 
 
-def test_the_cpp_scaffold_suits_a_kernel_that_computes_no_shapes(cli, small, tmp_path):
+def test_the_cpp_scaffold_suits_a_kernel_that_computes_no_shapes(small, tmp_path):
     require_program("c++", "build-essential")
-    printed = cli("new", "cpp", "bare").stdout
+    printed = scaffolding.write("cpp", tmp_path / "bare")
     adapter = tmp_path / "bare/adapter.cpp"
     adapter.write_text(re.sub(r".*// Prepare\n", "", adapter.read_text()))
     done = follow(printed, tmp_path, "--cases", small, "--class", "valid", "--jobs", 1, "--out", "out")
@@ -76,10 +78,10 @@ def test_the_c_scaffold_is_a_kernel_and_the_header(cli, tmp_path):
     }
 
 
-def test_nothing_is_overwritten(cli, write, tmp_path):
+def test_nothing_is_overwritten(write, tmp_path):
     write("kernel.py", "mine")
-    done = cli("new", "python", ".")
-    assert done.returncode == 2 and "kernel.py: already there" in done.stderr
+    with pytest.raises(InputError, match=r"kernel\.py: already there"):
+        scaffolding.write("python", tmp_path)
     assert os.listdir(tmp_path) == ["kernel.py"] and (tmp_path / "kernel.py").read_text() == "mine"  # noqa: PTH208
 
 

@@ -32,6 +32,7 @@ def faulty(name, more=""):
     return f"KERNEL={C / 'faulty.c'}", f"""DEFINES=-DFAULT='"{name}"' {more}"""
 
 
+@pytest.mark.slow
 def test_the_example_kernel_passes_the_micro_profile(board, cli, tmp_path):
     done = cli("export", "--format", "c", "--profile", "micro", "--flash", "1M", "--ram", "320K", "--out", "export")
     assert done.returncode == 0 and "Left out" not in done.stdout, done.stdout + done.stderr

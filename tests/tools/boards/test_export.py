@@ -48,13 +48,13 @@ def answer_rightly(folder):
     return folder
 
 
-@pytest.mark.parametrize("kind", ["npy", "tflite", "c"])
-def test_an_export_is_reproducible_and_stands_alone(cases, cli, tmp_path, kind):
+@pytest.mark.parametrize("kind", ["npy", "tflite", "c", "gtest"])
+def test_an_export_is_reproducible_and_stands_alone(cases, cli, tmp_path, monkeypatch, kind):
     own = shutil.copytree(cases, tmp_path / "own")
-    for out, seed in (("a", "1"), ("b", "2")):
-        done = cli("export", "--format", kind, "--cases", "own", "--out", out, env={"PYTHONHASHSEED": seed})
-        assert done.returncode == 0, done.stderr
-    assert tree(tmp_path / "a") == tree(tmp_path / "b")
+    done = cli("export", "--format", kind, "--cases", "own", "--out", "a", env={"PYTHONHASHSEED": "1"})
+    assert done.returncode == 0, done.stderr
+    monkeypatch.chdir(tmp_path)
+    assert tree(tmp_path / "a") == tree(exported("own", tmp_path / "b", kind))
     entries = {entry.case.id: entry for entry in exporting.Selection((str(own),)).load().entries}
     shutil.rmtree(own)
     items = [item for item in read_manifest(tmp_path / "a").items if not item.is_control]

@@ -151,3 +151,10 @@ def test_a_refusal_is_held_to_its_control(program, read, fault, outcome, said):
     assert results["past-end"].outcome == outcome and re.search(said, results["past-end"].message)
     assert results["uneven"].outcome == "pass" and not any(id.startswith("control/") for id in results)
     assert bool(results["past-end"].after) == (outcome == "wrong")
+
+
+def test_a_kernel_that_keeps_its_first_indices_fails_on_one_case(cases, tmp_path, read):
+    out = exported(cases, tmp_path / "export", match="*/naïve")
+    program = build(out, tmp_path / "run", C / "faulty.c")
+    found = [read(log_of(program, fault), export=out)["naïve"].outcome for fault in ("", "keeps-indices")]
+    assert found == ["pass", "wrong"]

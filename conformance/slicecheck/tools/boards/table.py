@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from sliceoracle.call import Call, lower, operands
+from sliceoracle.call import Call, decoy, lower, operands
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES, byte_size, dtype_name, to_bytes
 from sliceoracle.errors import Unsupported
@@ -65,6 +65,8 @@ def record_of(number: int, entry: CorpusEntry, models: bool) -> Record:
     body = bytearray(_words([number, printed, DTYPES[case.dtype].bits, len(call.output_shapes)]) + words)
     for shape, reference in zip(call.output_shapes, references(entry, call), strict=True):
         body += _block(_words(shape)) + _block(reference)
+    if not models:
+        body += _decoy(call)
     memory = sum(size + _BUFFER for size in (*buffers, *sizes)) + _FIXED + _OUTPUT * len(call.output_shapes)
     operators = frozenset(int(node.code) for node in graph.nodes) if graph else frozenset()
     return Record(_words([2 + len(body) // 4, zlib.crc32(body)]) + bytes(body), memory, operators)
@@ -81,13 +83,19 @@ def _kernel(call: Call) -> tuple[bytes, list[int]]:
     return words, [len(data), *(array.nbytes for array in indices), _RESHAPE]
 
 
+def _decoy(call: Call) -> bytes:
+    if not (first := decoy(call)):
+        return _words([0])
+    return _words([1]) + b"".join(_block(to_bytes(indices)) for indices in first.model_inputs()[1:])
+
+
 def _model(graph: Graph, dtype: str) -> tuple[bytes, list[int]]:
     first, judged, model = graph.invocations[0], graph.invocations[-1], write_model(graph)
     arena = _arena(graph)
     words = _words([arena, len(graph.inputs), first is not judged, DTYPES[dtype].code]) + _block(model)
     buffers = [len(model), arena, _INPUT * (len(graph.inputs) + 1)]
-    for own, decoy in zip(map(to_bytes, judged.inputs), map(to_bytes, first.inputs), strict=True):
-        others = [] if decoy == own else [decoy]
+    for own, other in zip(map(to_bytes, judged.inputs), map(to_bytes, first.inputs), strict=True):
+        others = [] if other == own else [other]
         words += _block(own) + _words([len(others)]) + b"".join(map(_block, others))
         buffers += map(len, (own, *others))
     return words, buffers

@@ -7,9 +7,9 @@
 #pragma weak slicecheck_split
 #pragma weak slicecheck_split_v
 #define CALL(function, params) \
-  (function ? function(&call, &params) : skip(&call, "the kernel does not define this operator"))
+  (function ? function(call, &params) : skip(call, "the kernel does not define this operator"))
 #else
-#define CALL(function, params) function(&call, &params)
+#define CALL(function, params) function(call, &params)
 #endif
 
 enum { SLICE = 65, STRIDED_SLICE = 45, SPLIT = 49, SPLIT_V = 102 }; /* BuiltinOperator in the schema */
@@ -28,6 +28,10 @@ static const char *kernel_version(void) {
   return known_header() && slicecheck_kernel.version ? slicecheck_kernel.version : "";
 }
 
+static int has_shape(const slicecheck_tensor *tensor, int32_t rank, const int32_t *shape) {
+  return rank == tensor->rank && (!rank || !memcmp(shape, tensor->shape, 4 * (size_t)rank));
+}
+
 static int set_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32_t *shape) {
   const size_t size = 4 * (size_t)rank;
   int32_t *copy;
@@ -38,7 +42,7 @@ static int set_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32
     return 0;
   }
   now.outputs[i].stated = 1;
-  if (rank == now.tensors[i].rank && (!rank || !memcmp(shape, now.tensors[i].shape, size))) return 1;
+  if (has_shape(&now.tensors[i], rank, shape)) return 1;
   open_line("shape");
   put_number((int32_t)now.lines); /* a shape may be stated twice, and the last one counts */
   put_number(i);
@@ -56,6 +60,41 @@ static slicecheck_indices next_indices(void) {
   indices.count = (int32_t)next_word();
   indices.data = next_input(indices.dtype == SLICECHECK_INT64 ? 64 : 32);
   return indices;
+}
+
+static int dispatch(uint32_t op, slicecheck_call *call, const slicecheck_indices *operands, const int32_t *options) {
+  if (op == SLICE) {
+    const slicecheck_slice_params params = {operands[0], operands[1]};
+    return CALL(slicecheck_slice, params);
+  } else if (op == STRIDED_SLICE) {
+    const slicecheck_strided_slice_params params = {
+        operands[0], operands[1], operands[2], options[0], options[1], options[2], options[3], options[4], options[5]};
+    return CALL(slicecheck_strided_slice, params);
+  } else if (op == SPLIT) {
+    const slicecheck_split_params params = {operands[0], options[0]};
+    return CALL(slicecheck_split, params);
+  } else {
+    const slicecheck_split_v_params params = {operands[1], operands[0]};
+    return CALL(slicecheck_split_v, params);
+  }
+}
+
+/* A decoy's answer is not judged, so it gets no other buffer. */
+static int keep_shape(slicecheck_call *call, int32_t i, int32_t rank, const int32_t *shape) {
+  return i >= 0 && i < call->num_outputs && has_shape(&now.tensors[i], rank, shape);
+}
+
+/* Other run-time indices in the same buffers, which expose a kernel that reads them only once. */
+static void send_decoy(uint32_t op, slicecheck_call call, const slicecheck_indices *operands, const int32_t *options) {
+  for (uint32_t i = 1; i < now.num_inputs; i++) {
+    memcpy(now.inputs[i].data, next_block().data, now.inputs[i].original.size);
+  }
+  call.set_shape = keep_shape;
+  dispatch(op, &call, operands, options);
+  for (uint32_t i = 0; i < now.num_inputs; i++) {
+    memcpy(now.inputs[i].data, now.inputs[i].original.data, now.inputs[i].original.size);
+  }
+  for (uint32_t i = 0; i < now.num_outputs; i++) memset(now.tensors[i].data, POISON[now.run], now.outputs[i].size);
 }
 
 /* Whether it was called. */
@@ -96,20 +135,8 @@ static int call_kernel(int *returned, const char **message) {
   call.element_bits = (int32_t)now.bits;
   call.message = NULL;
   call.set_shape = set_shape;
-  if (op == SLICE) {
-    const slicecheck_slice_params params = {operands[0], operands[1]};
-    *returned = CALL(slicecheck_slice, params);
-  } else if (op == STRIDED_SLICE) {
-    const slicecheck_strided_slice_params params = {
-        operands[0], operands[1], operands[2], options[0], options[1], options[2], options[3], options[4], options[5]};
-    *returned = CALL(slicecheck_strided_slice, params);
-  } else if (op == SPLIT) {
-    const slicecheck_split_params params = {operands[0], options[0]};
-    *returned = CALL(slicecheck_split, params);
-  } else {
-    const slicecheck_split_v_params params = {operands[1], operands[0]};
-    *returned = CALL(slicecheck_split_v, params);
-  }
+  if (next_word()) send_decoy(op, call, operands, options);
+  *returned = dispatch(op, &call, operands, options);
   *message = call.message;
   return 1;
 }

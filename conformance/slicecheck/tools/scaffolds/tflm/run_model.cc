@@ -6,13 +6,18 @@
 #include "tensorflow/lite/micro/micro_mutable_op_resolver.h"
 #include "tensorflow/lite/schema/schema_generated.h"
 
+// The interpreter lies in one or the other, by the age of the fork.
+namespace tflite::micro {}
+using namespace tflite;
+using namespace tflite::micro;
+
 namespace {
 
-using Resolver = tflite::MicroMutableOpResolver<SLICECHECK_OPERATORS>;
+using Resolver = MicroMutableOpResolver<SLICECHECK_OPERATORS>;
 
 // Only the operators of the export are linked. Delete those that your fork lacks: their cases become inconclusive.
 #define ADD_IF_USED(name, add) \
-  if (SLICECHECK_USES(tflite::BuiltinOperator_##name)) resolver.add()
+  if (SLICECHECK_USES(BuiltinOperator_##name)) resolver.add()
 
 void AddOperators(Resolver& resolver) {
   ADD_IF_USED(ABS, AddAbs);
@@ -78,7 +83,7 @@ void Copy(void* to, const void* from, size_t size) {
   if (size > 0) std::memcpy(to, from, size);  // an empty tensor may have no buffer
 }
 
-TfLiteStatus Invoke(tflite::MicroInterpreter& interpreter, const slicecheck_model_call& call,
+TfLiteStatus Invoke(MicroInterpreter& interpreter, const slicecheck_model_call& call,
                     const slicecheck_buffer* inputs) {
   // The poison, so that an element that the kernel does not write shows. It goes first: an input may share its memory.
   for (int i = 0; i < call.num_outputs; i++) {
@@ -91,10 +96,10 @@ TfLiteStatus Invoke(tflite::MicroInterpreter& interpreter, const slicecheck_mode
 }  // namespace
 
 int slicecheck_run_model(slicecheck_model_call* call) {
-  const tflite::Model* model = tflite::GetModel(call->model.data);
+  const Model* model = GetModel(call->model.data);
   Resolver resolver;
   AddOperators(resolver);
-  tflite::MicroInterpreter interpreter(model, resolver, static_cast<uint8_t*>(call->arena.data), call->arena.size);
+  MicroInterpreter interpreter(model, resolver, static_cast<uint8_t*>(call->arena.data), call->arena.size);
   if (interpreter.AllocateTensors() != kTfLiteOk) return Fail(call, SLICECHECK_REFUSED, "AllocateTensors failed");
 
   bool fit = true;
