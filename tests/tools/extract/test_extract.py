@@ -59,7 +59,7 @@ def calls(survey):
 def test_converted_models_go_through_regenerate_and_run(converted, cli, tmp_path):
     done = cli("extract", *sorted(converted.glob("*.tflite")), "--out", "my model.yaml")
     assert done.returncode == 0, done.stderr
-    assert "XX cases, for 16 of 19 operators" in done.stdout
+    assert "12 cases, for 19 of 23 operators" in done.stdout
     assert "slicecheck regenerate 'my model.yaml'\n  slicecheck run ADAPTER --cases 'my model.yaml'" in done.stdout
     text = (tmp_path / "my model.yaml").read_text()
     for reason in ("`begin` is computed at run time", "unknown shape [-1, 8]", "rank of its input is unknown"):
@@ -67,7 +67,7 @@ def test_converted_models_go_through_regenerate_and_run(converted, cli, tmp_path
     assert "values" not in text and str(converted) not in text
     assert cli("regenerate", "my model.yaml", "--jobs", 1).returncode == 0
     run = cli("run", "litert", "--cases", "my model.yaml", "--out", "out", "--jobs", 1)
-    assert run.returncode == 0 and "3 operators" in run.stdout and "CONFORMS:" not in run.stdout
+    assert run.returncode == 0 and "4 operators" in run.stdout and "CONFORMS:" not in run.stdout
     assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass"] * text.count("- name:")
 
 

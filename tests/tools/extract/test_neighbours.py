@@ -17,7 +17,7 @@ HALVES = Case("halves", (1, 6, 6, 8), "float32", Split(3, 2))
 
 
 def contexts(survey, case):
-    found = survey(case.call().tflite()).found.values()
+    found = survey(case.call().tflite(), unknown_length=1).found.values()
     return {one.case.context for one in found if (one.case.params, one.case.shape) == (case.params, case.shape)}
 
 
@@ -40,7 +40,8 @@ def test_around_a_slice(survey, names):
 
 
 @pytest.mark.parametrize(
-    "names", ["before-rejoin", "before-rejoin-reversed", "before-rejoin-extended", "before-mul with-next", "vector-axis"]
+    "names",
+    ["before-rejoin", "before-rejoin-reversed", "before-rejoin-extended", "before-mul with-next", "vector-axis"],
 )
 def test_around_a_split(survey, names):
     case = replace(HALVES, context=tuple(names.split()))
@@ -55,7 +56,9 @@ def test_neighbours_take_the_default_quantization_and_need_their_dtype(survey):
     graph = lower(replace(BOX, dtype="int8", quantization=Quantization(0.5, 0), context=("before-relu",)).call())
 
     def read(**changes):
-        model = write_model(graph.with_tensors({t.name: t._replace(**changes) for t in graph.tensors if t.quantization}))
+        model = write_model(
+            graph.with_tensors({t.name: t._replace(**changes) for t in graph.tensors if t.quantization})
+        )
         return {one.case.context: one.case.quantization for one in survey(model).found.values()}
 
     own = Quantization(0.1, 100)

@@ -41,7 +41,10 @@ def test_lengths_and_indices_follow_from_the_input(converted, survey, trials, in
     (branch,) = found.left_out
     assert branch.endswith("it gave no elements in the run, and `begin` is computed at run time")
     mixed = {found.case.context for found in found.found.values() if found.case.index_mode == "runtime"}
-    assert {("constant-size", "before-add", "swapped"), ("after-reshape", "constant-begin", "constant-strides")} <= mixed
+    assert {
+        ("constant-size", "before-add", "swapped"),
+        ("after-reshape", "constant-begin", "constant-strides"),
+    } <= mixed
 
 
 def test_an_input_of_unknown_rank_needs_a_shape(converted, survey, trials):
@@ -52,7 +55,7 @@ def test_an_input_of_unknown_rank_needs_a_shape(converted, survey, trials):
 
 
 def test_a_model_with_fixed_shapes_is_run_only_to_resize_it(survey, trials):
-    model = Call(X, Slice((1, 2), (2, -1))).tflite()
+    model = Call(X, StridedSlice((1, 2), (3, 0), (1, 1), end_mask=2)).tflite()
     assert not survey(model, trials).runs
     assert calls(survey(model, trials, shapes=values(input=(5, 9)))) == {((5, 9), "x[1:3, 2:]", "constant")}
 
@@ -76,11 +79,12 @@ def test_a_result_without_elements_does_not_count_as_a_test(survey, trials):
 
 
 def test_a_crash_or_a_huge_input_ends_only_that_run(survey, trials):
-    model = Call(X, StridedSlice((0, 0), (1, 2), (1, 1), shrink_axis_mask=1), "runtime").tflite()
-    crashed = survey(model, trials, values=values(begin=(1 << 28, 0), end=(2,)))
+    aborts = StridedSlice((0, 0), (1, 2), (1, 1), end_mask=3, offset=True)
+    crashed = survey(Call(X, aborts, "runtime").tflite(), trials, values=values(end=(2,)))
+    model = Call(X, Slice((0, 0), (1, 2)), "runtime").tflite()
     assert not crashed.found and "killed by SIG" in crashed.runs[0]
     assert "which failed" in survey(model, trials, shapes=values(input=(1 << 20, 1 << 20))).runs[0]
-    assert calls(survey(model, trials, values=values(end=(2, 3)))) == {((4, 6), "x[1, 1:3]", "runtime")}
+    assert calls(survey(model, trials)) == {((4, 6), "x[1:2, 1:2]", "runtime")}
 
 
 def test_an_endless_model_is_stopped(converted, survey):
@@ -91,7 +95,7 @@ def test_an_endless_model_is_stopped(converted, survey):
 
 def test_mutated_models_are_run_without_harm(converted, survey, trials):
     rng, original, ran = random.Random(0), (converted / "framed.tflite").read_bytes(), 0
-    for _ in range(12):
+    for _ in range(20):
         data = bytearray(original)
         data[rng.randrange(8, len(data))] = rng.randrange(256)
         with contextlib.suppress(InputError):

@@ -77,6 +77,8 @@ def _in_zip(file: ModelFile, depth: int) -> Iterator[ModelFile]:
     room = _ZIP_GROWTH * file.path.stat().st_size + _ZIP_SLACK
     with zipfile.ZipFile(file.path) as archive, tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "member")
+        if min((member.header_offset for member in archive.infolist()), default=0) >= 8:
+            raise Damaged("its list of members is missing")  # what was found is that of a zip inside it
         for member in archive.infolist():
             with archive.open(member) as source:
                 head = source.read(8)

@@ -65,7 +65,7 @@ class Operator:
 class Signature(NamedTuple):
     """A way to invoke the model."""
 
-    key: str | None  # None for the first subgraph of a model without signatures
+    subgraph: int
     inputs: dict[str, StoredTensor]
 
 
@@ -101,7 +101,7 @@ def read_model(file: Flatbuffer, circle: bool) -> StoredModel:
     signatures = [_signature(table, tensors) for table in model.tables(ModelSlot.SIGNATURES)]
     if not signatures:
         inputs = _tensors(subgraphs[0], SubgraphSlot.INPUTS, tensors[0])
-        signatures = [Signature(None, {x.name or str(x.index): x for x in inputs if x})]
+        signatures = [Signature(0, {x.name or str(x.index): x for x in inputs if x})]
     return StoredModel(file, operators, signatures, any(tensor.has_rank for own in tensors for tensor in own))
 
 
@@ -130,14 +130,15 @@ def _tensors(table: Table, slot: int, tensors: list[StoredTensor]) -> tuple[Stor
 
 
 def _signature(table: Table, tensors: list[list[StoredTensor]]) -> Signature:
-    own = _pick(tensors, table.number(_SIGNATURE_SUBGRAPH, "I"), "subgraph")
+    table.text(SignatureSlot.KEY)
+    own = _pick(tensors, subgraph := table.number(_SIGNATURE_SUBGRAPH, "I"), "subgraph")
     for named in table.tables(SignatureSlot.OUTPUTS):
         named.text(TensorMapSlot.NAME)
     inputs = {
         named.text(TensorMapSlot.NAME): _pick(own, named.number(TensorMapSlot.TENSOR, "I"), "tensor")
         for named in table.tables(SignatureSlot.INPUTS)
     }
-    return Signature(table.text(SignatureSlot.KEY), inputs)
+    return Signature(subgraph, inputs)
 
 
 def _pick(items: Sequence[T], index: int, what: str) -> T:

@@ -80,7 +80,7 @@ class Survey:
         for operator in operators:
             with contextlib.suppress(LeftOut):
                 cuts.append(cut_of(model, operator))
-        feeds = {signature.key: self.inputs.feeds(model, signature) for signature in model.signatures}
+        feeds = {signature.subgraph: self.inputs.feeds(model, signature) for signature in model.signatures}
         every_feed = [feed for own in feeds.values() for feed in own]
         if not any(feed.given for feed in every_feed):
             cuts = [cut for cut in cuts if cut.needs_run]

@@ -15,7 +15,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.tools.extract.inputs import Feed
 from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
 from slicecheck.workers.process import Request, Response
-from sliceoracle.dtypes import Shape
+from sliceoracle.dtypes import Array, Shape
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops.base import Ints
 
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 
 class Question(NamedTuple):
     path: str
-    feeds: dict[str | None, list[Feed]]  # by the key of a signature
+    feeds: dict[int, list[Feed]]  # for each subgraph that is invoked
     watches: dict[Place, Watch]
 
 
@@ -108,57 +108,82 @@ class _Observer:
             )
         except _ERRORS as error:
             return Trial({}, _one_line(error, question.path))
-        failure = None
-        for key, feeds in question.feeds.items():
-            try:
-                _invoke(interpreter, key, feeds, filler)
-            except _ERRORS as error:
-                failure = failure or _one_line(error, question.path)
-        seen = {place: _sighting(interpreter, place[0], watch) for place, watch in question.watches.items()}
+        failure = _invoke_all(interpreter, question, filler)
+        watches, marks = dict(question.watches), {}
+        for place, watch in question.watches.items():
+            # An operator in a branch that was not taken, or past a failure, may have memory but has no real indices.
+            if watch.indices and (failure or place[0] not in question.feeds):
+                try:
+                    marks[place] = _mark(interpreter, place[0], watch)
+                except _ERRORS:
+                    del watches[place]
+        if marks:
+            _invoke_all(interpreter, question, filler)
+        seen = {place: _sighting(interpreter, place[0], watch, marks.get(place)) for place, watch in watches.items()}
         return Trial({place: sighting for place, sighting in seen.items() if sighting}, failure)
 
     def close(self) -> None:
         pass
 
 
-def _invoke(interpreter: Any, key: str | None, feeds: list[Feed], filler: int) -> None:
-    runner = None if key is None else interpreter.get_signature_runner(key)
-    details = runner.get_input_details().values() if runner else interpreter.get_input_details()
-    dtypes = {detail["index"]: detail["dtype"] for detail in details}
-    arrays = {}
+def _invoke_all(interpreter: Any, question: Question, filler: int) -> str | None:
+    """The first failure, if there is one."""
+    failure = None
+    for subgraph, feeds in question.feeds.items():
+        try:
+            _invoke(interpreter, subgraph, feeds, filler)
+        except _ERRORS as error:
+            failure = failure or _one_line(error, question.path)
+    return failure
+
+
+def _invoke(interpreter: Any, subgraph: int, feeds: list[Feed], filler: int) -> None:
+    """As a signature's runner does, which cannot be used: it fails on an empty output."""
+    native, arrays = interpreter._interpreter, {}
     for feed in feeds:
         if feed.shape is None:
             raise ValueError(f"the input `{feed.name}` has an unknown rank; give --input-shape {feed.name}=SHAPE")
-        arrays[feed] = np.resize(np.array(feed.values or [filler], dtypes.get(feed.tensor)), feed.shape)
-    if runner:
-        runner(**{feed.name: array for feed, array in arrays.items()})
-        return
-    for feed, array in arrays.items():
-        interpreter.resize_tensor_input(feed.tensor, array.shape)
-    interpreter.allocate_tensors()
-    for feed, array in arrays.items():
-        interpreter.set_tensor(feed.tensor, array)
-    interpreter.invoke()
+        dtype = interpreter._get_tensor_details(feed.tensor, subgraph)["dtype"]
+        arrays[feed.tensor] = np.resize(np.array(feed.values or [filler], dtype), feed.shape)
+        native.ResizeInputTensor(feed.tensor, np.array(feed.shape, np.int32), False, subgraph)
+    native.AllocateTensors(subgraph)
+    for tensor, array in arrays.items():
+        native.SetTensor(tensor, array, subgraph)
+    native.Invoke(subgraph)
 
 
-def _sighting(interpreter: Any, subgraph: int, watch: Watch) -> Sighting | None:
-    """None unless an output has memory, which it gets only once the kernel has read these shapes and indices."""
+def _shape(interpreter: Any, subgraph: int, tensor: int) -> Shape:
+    return tuple(interpreter._get_tensor_details(tensor, subgraph)["shape"].tolist())
 
-    def shape(tensor: int) -> Shape:
-        return tuple(interpreter._get_tensor_details(tensor, subgraph)["shape"].tolist())
 
-    def values(tensor: int) -> Ints:
-        return tuple(np.ravel(interpreter.get_tensor(tensor, subgraph))[: limits.OUTPUTS + 1].tolist())
+def _result(interpreter: Any, subgraph: int, watch: Watch) -> tuple[int, Array]:
+    """The first output with elements. It has memory only once the kernel has been prepared for its input's shape."""
+    for tensor in watch.outputs:
+        if 0 not in _shape(interpreter, subgraph, tensor):
+            return tensor, np.asarray(interpreter.get_tensor(tensor, subgraph))
+    raise ValueError("every output is empty")
 
+
+def _mark(interpreter: Any, subgraph: int, watch: Watch) -> bytes:
+    """Fills the result with its complement, which stays unless the operator runs."""
+    tensor, result = _result(interpreter, subgraph, watch)
+    mark = (~result.ravel().view(np.uint8)).view(result.dtype).reshape(result.shape)
+    interpreter._interpreter.SetTensor(tensor, mark, subgraph)
+    return mark.tobytes()
+
+
+def _sighting(interpreter: Any, subgraph: int, watch: Watch, mark: bytes | None) -> Sighting | None:
     try:
-        shapes = [shape(tensor) for tensor in watch.outputs]
-        filled = [tensor for tensor, own in zip(watch.outputs, shapes, strict=True) if 0 not in own]
-        if not filled:
+        if _result(interpreter, subgraph, watch)[1].tobytes() == mark:
             return None
-        interpreter.get_tensor(filled[0], subgraph)
-        return Sighting(shape(watch.input), {name: values(tensor) for name, tensor in watch.indices.items()}, shapes)
+        indices = {
+            name: tuple(np.ravel(interpreter.get_tensor(tensor, subgraph))[: limits.OUTPUTS + 1].tolist())
+            for name, tensor in watch.indices.items()
+        }
+        shape, *outputs = (_shape(interpreter, subgraph, tensor) for tensor in (watch.input, *watch.outputs))
     except _ERRORS:
         return None
+    return Sighting(shape, indices, outputs)
 
 
 def _one_line(error: Exception, path: str) -> str:
