@@ -54,6 +54,7 @@ def killer(source: str, candidates: list[Trial]) -> str | None:
     except SyntaxError:
         return "not Python"
     for place, trial in enumerate(candidates):
+        trial.call()  # making the input is not the mutant's time
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         reply = answer(module["run"], cast(Case, trial))
         signal.setitimer(signal.ITIMER_PROF, 0)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from slicecheck.corpus import budget_traits
 from slicecheck.corpus.budget import ORDER_FILE, early, strongest
 from slicecheck.corpus.profiles import load_profile
 from slicecheck.corpus.selection import Selection
@@ -58,11 +59,29 @@ def test_the_choice_owes_nothing_to_the_order_and_grows_by_adding(micro, chosen)
     assert ids(strongest(micro[::-1], 100)) == ids(chosen[:100])
 
 
+def test_traits_owe_nothing_to_the_cases_that_were_looked_at_before(micro):
+    def afresh(entries):
+        for function in vars(budget_traits).values():
+            if hasattr(function, "cache_clear"):
+                function.cache_clear()
+        return {case.id: budget_traits.traits(case, golden.klass) for case, golden in entries}
+
+    assert afresh(micro) == afresh(micro[::-1])
+
+
 def test_ones_own_cases_of_every_class_are_ranked(small):
     entries = Selection((str(small),)).load().entries
     assert Counter(ids(strongest(entries, 1000))) == Counter(ids(entries))
     assert {case.op for case, _ in strongest(entries, 5)} == {case.op for case, _ in entries}
     assert strongest([], 3) == []
+
+
+def test_a_mix_gets_cases_in_a_context_beside_the_others(bundled, small):
+    mix = [*bundled[::10], *Selection((str(small),)).load().entries]
+    chosen = strongest(mix, 200)
+    assert 30 < sum(bool(case.context) for case, _ in chosen) < 100
+    assert {case.dtype for case, _ in chosen} == {case.dtype for case, _ in mix}
+    assert any(case.id.startswith("small/") for case, _ in chosen)
 
 
 def test_a_case_that_shows_more_or_is_smaller_wins(tmp_path):

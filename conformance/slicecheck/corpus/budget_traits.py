@@ -22,7 +22,6 @@ from sliceoracle.ops.base import Params, Window
 Trait: TypeAlias = tuple[str, ...]
 
 _remembered = functools.lru_cache(maxsize=1 << 14)  # cases differ in few ways, and a selection has thousands
-_windows = _remembered(legal_windows)
 
 
 def traits(case: Case, klass: CaseClass) -> set[Trait]:
@@ -42,6 +41,15 @@ def traits(case: Case, klass: CaseClass) -> set[Trait]:
     return found
 
 
+@_remembered
+def _windows(params: Params, shape: Shape, index_dtype: str) -> tuple[Window, ...]:
+    """A range of one element gets the step 1. It equals any other such range, and so shares what is remembered."""
+    return tuple(
+        Window(tuple(range(r.start, r.start + 1) if len(r) == 1 else r for r in window.axes), window.shape)
+        for window in legal_windows(params, shape, index_dtype) or ()
+    )
+
+
 def _some(windows: tuple[Window, ...]) -> tuple[Window, ...]:
     """The other pieces of a split are much like these."""
     return (*windows[:2], windows[-1]) if len(windows) > 3 else windows
@@ -49,7 +57,7 @@ def _some(windows: tuple[Window, ...]) -> tuple[Window, ...]:
 
 @_remembered
 def _of_call(params: Params, shape: Shape, index_dtype: str) -> frozenset[Trait]:
-    windows = _windows(params, shape, index_dtype) or ()
+    windows = _windows(params, shape, index_dtype)
     found = {trait for window in _some(windows) for trait in _of_window(window.axes, shape)}
     if isinstance(params, StridedSlice):
         found.update(_of_entries(params, shape, windows[0]))
@@ -137,7 +145,7 @@ def _on_axis(words: list[str], axis: int, rank: int) -> list[Trait]:
 def _form(taken: range, length: int) -> str:
     if len(taken) > 1 and taken.step != 1:
         way = "strided" if taken.step > 0 else "reversed"
-        return f"all {way}" if abs(taken.stop - taken.start) == length else way
+        return f"all {way}" if taken == range(length)[:: taken.step] else way
     if len(taken) == length:
         return "unit" if length == 1 else "whole"
     return "one" if len(taken) == 1 else "head" if taken[0] == 0 else "tail" if taken[-1] == length - 1 else "middle"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from slicecheck.adapters.host import answer
+from slicecheck.corpus.budget import early
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import CorpusEntry
@@ -27,6 +28,7 @@ class Trial:
     def __init__(self, entry: CorpusEntry, keep: bool, siblings: Sequence[Trial]) -> None:
         self.case, self.golden = entry
         self.rank = len(self.case.shape)
+        self.paths = (None, None), (self.case.dtype, None), (None, self.rank)  # of the kernels that it can catch
         self.siblings = siblings
         self._keep = keep
         self._call: Call | None = None
@@ -49,14 +51,14 @@ class Trial:
 
 
 def trials(entries: Iterable[CorpusEntry]) -> dict[str, list[Trial]]:
-    """By operator. One case of each YAML entry comes before the second of any, and small before large."""
+    """By operator: the strongest, then one case of each YAML entry before the second of any, small before large."""
     siblings: dict[object, list[Trial]] = defaultdict(list)
     turns, room = [], _KEPT_BYTES
     for entry in sorted(entries, key=lambda entry: entry.case.size):
         room -= 8 * entry.case.size
         family = siblings[entry.case.op, entry.case.path, entry.case.line]
         family.append(Trial(entry, room > 0, family))
-        turns.append((len(family), family[-1]))
+        turns.append(((early(entry), len(family)), family[-1]))
     found = defaultdict(list)
     for _, trial in sorted(turns, key=lambda turn: turn[0]):
         found[trial.case.op].append(trial)
@@ -92,15 +94,14 @@ def _within(scope: Filter, fault: Fault, variant: Variant) -> bool:
 def _survivors(fault: Fault, variants: list[Variant], candidates: list[Trial]) -> list[Variant]:
     # A confined kernel is the fault on its own dtype or rank, and right elsewhere. So one catch settles three.
     alive = {(variant.dtype, variant.rank): variant for variant in variants}
-    stack, tried = [trial for trial in reversed(candidates) if trial.case.dtype in fault.dtypes], set()
+    stack, tried, dtypes = candidates[::-1], set(), set(fault.dtypes)
     while stack and alive:
         trial = stack.pop()
-        keys = (None, None), (trial.case.dtype, None), (None, trial.rank)
-        if trial in tried or alive.keys().isdisjoint(keys):
+        if alive.keys().isdisjoint(trial.paths) or trial in tried or trial.case.dtype not in dtypes:
             continue
         tried.add(trial)
         if trial.catches(fault):
-            for key in keys:
+            for key in trial.paths:
                 alive.pop(key, None)
             stack += reversed(trial.siblings)  # the same behaviour, in other dtypes and ranks
     return list(alive.values())
