@@ -58,8 +58,10 @@ def write_sources(out: Path, text: str) -> None:
 def _test(entry: CorpusEntry, names: set[str]) -> str:
     """Raises Unsupported."""
     case, golden = entry
-    if case.dtype == "string" or case.op not in _MAKERS:
-        raise Unsupported("slicecheck.h has no string tensors, and only four operators")
+    if case.dtype == "string":
+        raise Unsupported("slicecheck.h has no string tensors")
+    if case.op not in _MAKERS:
+        raise Unsupported(f"slicecheck.h has no {case.op}")
     if golden.interpreter == "undefined":
         raise Unsupported("any answer is allowed, even a crash, so there is nothing to assert")
     tables: list[str] = []

@@ -42,4 +42,4 @@ def read_log(text: str, name: str, manifest: Manifest, versions: set[str]) -> It
             yield from boots.unfinished()
         except Mixed as error:
             mixed = f"{name}: it mixes the lines of two runs of image {image}, and {error}"
-            raise InputError(f"{mixed}; give each board a log of its own") from None
+            raise InputError(f"{mixed}; run it again, with a log for each board") from None

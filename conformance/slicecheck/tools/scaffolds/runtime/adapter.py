@@ -24,6 +24,8 @@ class Session:
             for tensor, array in zip(self.interpreter.get_input_details(), inputs, strict=True):
                 self.interpreter.set_tensor(tensor["index"], array)
             self.interpreter.invoke()
+            return [self.interpreter.get_tensor(tensor["index"]) for tensor in self.interpreter.get_output_details()]
         except RuntimeError as error:  # only what your runtime raises on purpose
             raise slicecheck.Refused(str(error)) from None
-        return [self.interpreter.get_tensor(tensor["index"]) for tensor in self.interpreter.get_output_details()]
+        except ValueError as error:  # a limit of the Python binding, such as int4, is no fault of the runtime
+            raise slicecheck.Unsupported(str(error)) from None
