@@ -1,131 +1,123 @@
-"""How often experiments give one cause for one bug, and two for two, on the catalogue's faulty kernels.
+"""How often experiments give one cause for one bug, and keep two bugs apart, on the catalogue's faulty kernels.
 
-    python benchmarks/causes.py [--half held-out|tuning] [--singles N] [--pairs N] [--every N] [--verbose]
-
-A hash of its name puts each fault in one half. The method was developed on the tuning half only. The catalogue's names
-play no part: a cause counts as it comes from the experiments.
+A hash of its name puts each fault in one half. The method was developed on the tuning half only. The catalogue plays
+no part in the grouping: answers are not compared with it here.
 """
+
+from __future__ import annotations
 
 import argparse
 import random
 import time
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from slicecheck.adapters.host import answer
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.selection import Selection
+from slicecheck.diagnosis.causes import Cause
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
-from slicecheck.results.result import result_of
+from slicecheck.results.result import Result, result_of
 from slicecheck.strength.catalogue import FAULTS
+from slicecheck.strength.fault import Fault
 from slicecheck.strength.kernels import right
 
 
+def failure(fault: Fault, entry: CorpusEntry) -> Result | None:
+    if entry.case.op not in fault.ops:
+        return None
+    reply = answer(fault.run, entry.case)
+    return result_of(entry, reply) if judge(entry.golden, reply).outcome in FAILURES else None
+
+
 class Bench:
-    def __init__(self, every):
-        """The cases are `smoke` and every Nth of the others, without those that need a model or are very large."""
+    def __init__(self, every: int, calls: int) -> None:
+        """The cases are those of `smoke` and one in `every` of the others that a kernel can run, but the largest."""
         smoke = {entry.case.id for entry in Selection(profile="smoke").load(models=False).entries}
         entries = Selection().load(models=False).entries
         chosen = [e for e in entries if e.case.id in smoke or zlib.crc32(e.case.id.encode()) % every == 0]
         self.entries = [entry for entry in chosen if entry.case.size < 300_000]
-        self.cases = {entry.case.id: entry.case for entry in self.entries}
-        self.right = [result_of(entry, answer(right, entry.case)) for entry in self.entries]
+        self._right = [result_of(entry, answer(right, entry.case)) for entry in self.entries]
+        self._calls = calls
+        self.made: list[int] = []  # experiments for each kernel
 
-    def failures(self, fault):
-        replies = ((e, answer(fault.run, e.case)) for e in self.entries if e.case.op in fault.ops)
-        return {e.case.id: result_of(e, r) for e, r in replies if judge(e.golden, r).outcome in FAILURES}
+    def failures(self, fault: Fault) -> dict[str, Result]:
+        return {result.id: result for entry in self.entries if (result := failure(fault, entry))}
 
-    def causes(self, kernel, failures):
-        results = [failures.get(result.id, result) for result in self.right]
-        calls = []
+    def causes(self, faults: Sequence[Fault], failures: dict[str, Result]) -> list[Cause]:
+        """Of a kernel with these faults. Where several show, the first decides."""
 
-        def ask(entry):
-            calls.append(entry)
-            return result_of(entry, answer(kernel, entry.case))
+        def ask(entry: CorpusEntry) -> Result:
+            self.made[-1] += 1
+            found = next(filter(None, (failure(fault, entry) for fault in faults)), None)
+            return found or result_of(entry, answer(right, entry.case))
 
-        findings = investigate(results, self.cases, ask)
+        self.made.append(0)
+        results = [failures.get(result.id, result) for result in self._right]
+        findings = investigate(results, {entry.case.id: entry.case for entry in self.entries}, ask, self._calls)
         unnamed = [replace(result, detail=replace(result.detail, answer="")) for result in results]
-        return find_causes(unnamed, findings, find_gaps(results, findings)), len(calls)
+        return find_causes(unnamed, findings, find_gaps(results, findings))
 
 
-def both(first, second):
-    """A kernel with two faults. Where both apply, the first decides."""
-
-    def kernel(call):
-        case = type("Given", (), {"call": lambda: call})
-        return second.run(call) if answer(first.run, case) == answer(right, case) else first.run(call)
-
-    return kernel
-
-
-def show(name, causes, calls):
-    print(f"{name}: {len(causes)} causes from {calls} calls")
+def show(name: str, causes: list[Cause], made: int) -> None:
+    print(f"{name}, after {made} experiments:", flush=True)
     for cause in causes:
-        print(f"    {cause.title}, {cause.count} | {cause.example.call if cause.finding else 'guessed'}")
+        print(f"    {cause.title}, {cause.count} | {cause.example.call[:100] if cause.finding else 'guessed'}")
 
 
-def singles(bench, faults, verbose):
-    counts, calls = Counter(), []
+def singles(bench: Bench, faults: Sequence[Fault]) -> None:
+    counts: Counter[int] = Counter()
     for fault in faults:
         if failures := bench.failures(fault):
-            causes, made = bench.causes(fault.run, failures)
+            causes = bench.causes([fault], failures)
             counts[len(causes)] += 1
-            calls.append(made)
-            if verbose or len(causes) > 1:
-                show(fault.name, causes, made)
-    print(f"One bug: {counts[1]} of {counts.total()} give one cause; kernels by their causes: {sorted(counts.items())}")
-    print(f"Experiments: median {sorted(calls)[len(calls) // 2]}, most {max(calls)}")
+            if len(causes) > 1:
+                show(fault.name, causes, bench.made[-1])
+    print(f"One bug: {counts[1]} of {counts.total()} give one cause. Kernels by causes: {sorted(counts.items())}")
 
 
-def pairs(bench, drawn, verbose):
+def pairs(bench: Bench, drawn: Sequence[Sequence[Fault]]) -> None:
     """Two bugs are joined if one cause holds most of the cases that only the first fails, and likewise the second."""
-    counts = Counter()
+    tallies: dict[str, Counter[str]] = {}
     for first, second in drawn:
         a, b = bench.failures(first), bench.failures(second)
         only = a.keys() - b.keys(), b.keys() - a.keys()
-        if not all(only):
-            continue
-        causes, made = bench.causes(both(first, second), b | a)
-        shares = [[len(own & {r.id for r in cause.members}) for cause in causes] for own in only]
-        joined = len({share.index(max(share)) for share in shares}) == 1
-        kind = "in the same operator" if set(first.ops) & set(second.ops) else "in different operators"
-        counts.update({(kind, "pairs"): 1, (kind, "joined"): joined, (kind, "two"): len(causes) == 2 and not joined})
-        if verbose or joined:
-            show(f"{first.name} + {second.name}{' JOINED' if joined else ''}", causes, made)
-    for kind in sorted({kind for kind, _ in counts}):
-        print(
-            f"Two bugs {kind}: {counts[kind, 'joined']} of {counts[kind, 'pairs']} joined; {counts[kind, 'two']} give two causes"
-        )
+        if all(only):
+            causes = bench.causes([first, second], b | a)
+            shares = [[len(own & {result.id for result in cause.members}) for cause in causes] for own in only]
+            joined = len({share.index(max(share)) for share in shares}) == 1
+            where = "the same operator" if set(first.ops) & set(second.ops) else "different operators"
+            tallies.setdefault(where, Counter())["joined" if joined else f"{min(len(causes), 3)} causes"] += 1
+            if joined:
+                show(f"{first.name} and {second.name}", causes, bench.made[-1])
+    for where, tally in sorted(tallies.items()):
+        print(f"Two bugs in {where}: {tally['joined']} of {tally.total()} joined; {tally['2 causes']} give two causes")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--singles", type=int, default=1000)
+    parser.add_argument("--singles", type=int, default=len(FAULTS))
     parser.add_argument("--pairs", type=int, default=100)
-    parser.add_argument("--every", type=int, default=8)
-    parser.add_argument("--only", nargs="*", help="names of faults; A+B for a pair")
-    parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--every", type=int, default=16)
+    parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
+    parser.add_argument("--skip", type=int, default=0, help="singles to pass over first")
     options = parser.parse_args()
-    bench, chance = Bench(options.every), random.Random(1)
-    half = sorted(
-        (f for f in FAULTS if zlib.crc32(f.name.encode()) % 2 == (options.half == "tuning")), key=lambda f: f.name
-    )
+    bench, chance = Bench(options.every, options.calls), random.Random(1)
+    half = [fault for fault in FAULTS if zlib.crc32(fault.name.encode()) % 2 == (options.half == "tuning")]
+    half.sort(key=lambda fault: fault.name)
     chance.shuffle(half)
-    one, two = half[: options.singles], [chance.sample(half, 2) for _ in range(options.pairs)]
-    if options.only:
-        named = [[f for name in names.split("+") for f in FAULTS if f.name == name] for names in options.only]
-        one, two = [f[0] for f in named if len(f) == 1], [f for f in named if len(f) == 2]
-    print(f"{len(bench.entries):,} cases")
-    if one:
-        singles(bench, one, options.verbose)
-    pairs(bench, two, options.verbose)
-    print(f"{time.process_time():.0f} CPU-seconds")
+    print(f"{len(bench.entries):,} cases, {len(half)} faults")
+    singles(bench, half[options.skip :][: options.singles])
+    pairs(bench, [chance.sample(half, 2) for _ in range(options.pairs)])
+    print(f"Experiments: median {sorted(bench.made)[len(bench.made) // 2]}. {time.process_time():.0f} CPU-seconds")
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def test_a_flaky_entry_allows_any_result_but_a_skip(gate, write):
 
 def test_baselines_fit_exactly_and_stay_short():
     """On the bundled corpus: patterns with noise, then other noise seen through a selection."""
-    selection = Selection(filter=Filter(op=("slice", "split")))
+    selection = Selection(filter=Filter(op=("slice", "split")), edition=1)
     noise = random.Random(1)
 
     def outcome(r):

@@ -68,7 +68,7 @@ def read_documents(problems: Problems) -> list[Node]:
     """The file's documents, without the empty ones. Raises InputError if it is not YAML."""
     text = ""
     try:
-        text = _decode(read_bytes(problems.path, limits.YAML_BYTES))
+        text = read_text(problems.path)
         if marker := re.search(r"^(<{7}|>{7})( |\r?$)", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
             raise Problem(line, "this is a marker of a merge conflict; resolve the conflict and remove its markers")
@@ -108,7 +108,8 @@ def _hint(text: str, line: int) -> str:
     )
 
 
-def _decode(data: bytes) -> str:
+def read_text(path: Path) -> str:
+    data = read_bytes(path, limits.YAML_BYTES)
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         encoding = "utf-32"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -111,9 +111,10 @@ class Cause:
     @property
     def reach(self) -> str:
         """Whether a converted model can meet it."""
-        if written := next((result for result in self.members if CONVERTED in result.features), None):
-            return f"TensorFlow's converter writes such calls, as in {written.id}"
-        return "TensorFlow's converter writes none of these cases, for inputs of fixed shape"
+        count = sum(CONVERTED in result.features for result in self.members)
+        if count:
+            return f"TensorFlow's converter writes {count:,} of these cases"
+        return "TensorFlow's converter writes none of these cases for an input of fixed shape"
 
     def report(self) -> list[tuple[str, str]]:
         """What a bug report would say, as labels and lines, the same in every view."""
@@ -247,6 +248,7 @@ def evidence(result: Result) -> str:
 def _own_evidence(result: Result) -> str:
     printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
     telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
+    telling = telling.removeprefix("slicecheck: ")
     told = result.detail.text
     if result.outcome in (Outcome.WRONG, Outcome.ACCEPTED):
         return told if told and result.reason in ("", "values", "shape") else result.message

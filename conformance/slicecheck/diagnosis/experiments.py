@@ -14,6 +14,7 @@ from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
+from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.joining import Bug, Link, in_other_operators, join
 from slicecheck.diagnosis.lab import Ask, Lab, Spent
 from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
@@ -27,6 +28,8 @@ from sliceoracle.classes import CaseClass
 CALLS = 3000  # at most, however quick they are
 _IN_VAIN = 6  # failures of one operator and manner that are shrunk and show nothing new
 _SAMPLE = 600  # passing cases of each operator, against which needs are chosen
+# Silent wrong answers matter most, and each call that hangs may use up all the time.
+_URGENCY = (Outcome.WRONG, Outcome.REFUSED, Outcome.ERROR, Outcome.ACCEPTED, Outcome.CRASH, Outcome.TIMEOUT)
 
 
 class _Failure(NamedTuple):
@@ -36,12 +39,17 @@ class _Failure(NamedTuple):
     manner: tuple[str, str]
 
 
+def worth_experiments(result: Result) -> bool:
+    """Not so a failure that needs earlier calls, or whose reason a baseline gives."""
+    return result.failed and not result.after and result.baseline != Standing.KNOWN
+
+
 def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, calls: int = CALLS) -> list[Finding]:
     """`cases` are those of the results, by id. Failures that the calls did not suffice for are in no finding."""
-    new = [result for result in results if result.failed and not result.after and result.baseline != Standing.KNOWN]
+    new = filter(worth_experiments, results)
     inquiry = _Inquiry([_failure(cases[result.id], result) for result in smallest_first(new)], results, Lab(ask, calls))
     with contextlib.suppress(Spent):
-        inquiry.run()
+        inquiry.run(last={result.id for gap in find_gaps(results) for result in gap.members})
     members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
     for failure in inquiry.failures:
         if trail := inquiry.explains(failure) or inquiry.resembles(failure):
@@ -55,10 +63,16 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
 
     apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
     findings = []
-    for bug in join(apart, inquiry.links, passing):
+    for bug in join(apart, inquiry.links, passing, _unchecked(results)):
         if own := [failure.result for trail in bug.trails for failure in members[trail]]:
             findings.append(_finding(bug, own, passing, results, cases))
     return findings
+
+
+def _unchecked(results: Sequence[Result]) -> set[str]:
+    """The operators that refuse hardly any invalid case."""
+    invalid = Counter((r.op, r.outcome) for r in results if r.klass == CaseClass.INVALID)
+    return {op for op, _ in invalid if invalid[op, Outcome.ACCEPTED] > 2 * invalid[op, Outcome.PASS]}
 
 
 def _failure(case: Case, result: Result) -> _Failure:
@@ -74,26 +88,24 @@ class _Inquiry:
         self.trails: list[Trail] = []
         self.links: list[Link] = []
         self._followed: dict[str, Trail | None] = {}  # by the failure's id
-        self._linked: set[Trail] = set()
         self._dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
 
-    def run(self) -> None:
-        """What tells most comes first, since the budget may end it at any point."""
-        for failure in self._in_turn():
-            if not self.resembles(failure):
-                self._follow(failure)
-        self._link()
+    def run(self, last: set[str]) -> None:
+        """What tells most comes first, since the budget may end it at any point. `last` has what seems a gap."""
+        for seems_a_gap in (False, True):
+            for failure in self._in_turn():
+                if (failure.result.id in last) == seems_a_gap and not self.resembles(failure):
+                    self._follow(failure)
         for trail in self.trails:
             self._vary(trail)
         # A second bug can hide among the failures that a wide one seems to explain. So those that differ get a trial.
         in_vain: Counter[object] = Counter()
         for failure in self._in_turn():
-            group, count = (failure.case.op, failure.manner), len(self.trails)
+            group = failure.case.op, failure.manner
             if self._is_novel(failure) or (in_vain[group] < _IN_VAIN and not self.explains(failure)):
-                self._follow(failure)
-                in_vain[group] += len(self.trails) == count
-                self._link()
-                for trail in self.trails[count:]:
+                found = self._follow(failure)
+                in_vain[group] += not found
+                for trail in found:
                     self._vary(trail)
 
     def explains(self, failure: _Failure) -> Trail | None:
@@ -120,17 +132,23 @@ class _Inquiry:
     def _in_turn(self) -> Iterator[_Failure]:
         """The smallest of each operator and manner, then the second of each, and so on."""
         groups: dict[object, list[_Failure]] = {}
-        for failure in sorted(self.failures, key=lambda failure: failure.result.outcome == Outcome.TIMEOUT):
+        for failure in sorted(self.failures, key=_urgency):
             if failure.result.klass != CaseClass.DISPUTED:
                 groups.setdefault((failure.case.op, failure.manner, bool(failure.case.context)), []).append(failure)
         for row in itertools.zip_longest(*groups.values()):
             yield from (failure for failure in row if failure and failure.result.id not in self._followed)
 
-    def _follow(self, failure: _Failure) -> None:
-        count = len(self.trails)
-        trail = self._followed[failure.result.id] = follow(failure.case, self.lab, self.trails)
-        if trail and len(self.trails) > count and trail.case.dtype != "float32":
-            vary_dtype(trail, self.lab, self._dtypes)
+    def _follow(self, failure: _Failure) -> list[Trail]:
+        """Returns the trails that it found: its own, and those of other operators that are asked for the same."""
+        count = place = len(self.trails)
+        self._followed[failure.result.id] = follow(failure.case, self.lab, self.trails)
+        while place < len(self.trails):
+            trail, place = self.trails[place], place + 1
+            ops = sorted({other.case.op for other in self.failures if other.manner == trail.manner})
+            self.links += in_other_operators(trail, ops, self.lab, self.trails)
+            if trail.case.dtype != "float32":  # or each dtype would be shrunk anew
+                vary_dtype(trail, self.lab, self._dtypes)
+        return self.trails[count:]
 
     def _is_novel(self, failure: _Failure) -> bool:
         """Whether it has a feature, or a dtype that matters, that no failure on its trail was seen to have."""
@@ -142,15 +160,14 @@ class _Inquiry:
             return True
         return bool(failure.traits.core.difference(*(traits.features for traits in seen)))
 
-    def _link(self) -> None:
-        for trail in self.trails:  # which may grow meanwhile
-            if trail not in self._linked:
-                self._linked.add(trail)
-                self.links += in_other_operators(trail, self.lab, self.trails)
-
     def _vary(self, trail: Trail) -> None:
         vary_axes(trail, self.lab)
         vary_dtype(trail, self.lab, self._dtypes)
+
+
+def _urgency(failure: _Failure) -> tuple[int, bool, bool]:
+    """Splits go first, since slices can then be asked for their pieces, which saves shrinking."""
+    return _URGENCY.index(failure.result.outcome), not failure.case.op.startswith("split"), failure.case.op != "split"
 
 
 def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:

@@ -32,29 +32,34 @@ def find_gaps(results: Sequence[Result], findings: Sequence[Finding] = ()) -> li
         return []
     index = Index(valid)
     ran = index.bits(i for i, result in enumerate(valid) if result.id not in declined)
-    # Where experiments say why a case is refused, what its neighbours in the run happen to share counts for nothing.
-    bugs = {
-        id for finding in findings if not finding.whole or index.taken(finding.filter) & ran for id in finding.cases
-    }
+    # Where experiments say why a case is refused, what it happens to share with others counts for nothing.
+    whole = [finding for finding in findings if finding.whole and not index.taken(finding.filter) & ran]
+    bugs = {id for finding in findings if finding not in whole for id in finding.cases}
     left = index.bits(i for i, result in enumerate(valid) if result.id in declined and result.id not in bugs)
+    # A feature is to blame only where the same operator, dtype and rank run without it.
+    paths = {(r.op, r.dtype, len(r.shape)) for r in valid if r.id not in declined}
+    on_paths = index.bits(i for i, r in enumerate(valid) if (r.op, r.dtype, len(r.shape)) in paths)
     gaps: list[Gap] = []
 
-    def add(rule: Filter, least: int) -> None:
+    def support(rule: Filter) -> int:
+        return (index.taken(rule) & left & (on_paths if rule.having else left)).bit_count()
+
+    def add(rule: Filter) -> None:
         nonlocal left
-        if (cases := index.taken(rule) & left).bit_count() >= least and not index.taken(rule) & ran:
+        if cases := index.taken(rule) & left:
             gaps.append(Gap(rule, [valid[i] for i in index.positions(cases)]))
             left &= ~cases
 
-    for finding in findings:
-        if finding.whole:
-            add(finding.filter, 1)
-    for op in index.sets["op"]:
-        add(Filter(op=(op,)), _LEAST)
+    for finding in whole:
+        dtypes = [Filter(dtype=(dtype,)) for dtype in finding.filter.dtype]
+        for condition in dtypes or [replace(finding.filter, op=())]:
+            add(_where_whole(condition, index, ran) or replace(condition, op=finding.filter.op))
+    for op, cases in index.sets["op"].items():
+        if not cases & ran and support(Filter(op=(op,))) >= _LEAST:
+            add(Filter(op=(op,)))
     candidates = [rule for condition in _conditions(index) if (rule := _where_whole(condition, index, ran))]
-    while candidates:
-        best = max(candidates, key=lambda rule: (index.taken(rule) & left).bit_count())
-        candidates.remove(best)
-        add(best, _LEAST)
+    while candidates and support(best := max(candidates, key=support)) >= _LEAST:
+        add(best)
     return _dtypes_together(gaps)
 
 

@@ -71,8 +71,9 @@ def _group(
 
     if members := take([result.id for result in failures if result.after]):
         causes.append(_guessed(members, guesser, Filter()))
+    in_gaps = {result.id for gap in gaps for result in gap.members}
     for finding in findings:
-        if members := take(finding.cases):
+        if members := take([id for id in finding.cases if id not in in_gaps]):
             causes.append(Cause(members, finding.filter, finding.fitting, finding))
     by_reason: dict[str, list[str]] = {}
     for result in left.values() if entries else ():
@@ -80,7 +81,8 @@ def _group(
     causes += [_guessed(take(ids), guesser) for ids in by_reason.values()]
     for gap in gaps:
         if members := take([result.id for result in gap.members]):
-            causes.append(_guessed(members, guesser, gap.filter))
+            shown = (f for f in findings if f.whole and gap.filter.accepts(f.minimal, f.minimal.klass))
+            causes.append(replace(_guessed(members, guesser, gap.filter), finding=next(shown, None)))
     return causes + [_guessed(members, guesser) for members in guesser.groups(list(left.values()))]
 
 

@@ -20,7 +20,8 @@ _MOST = 16  # causes for one operator and manner; the last takes all that are le
 _MANNERS = 40  # past these, messages probably quote the call, and tell nothing apart
 _CAUSE_BITS = 20  # what one more cause costs a reader
 # A condition is named only if chance would hardly sort the cases so. There are many more features to try than ranks.
-_CHANCE = {"dtype": 0.2, "rank": 0.1, "min_rank": 0.1, "max_rank": 0.1, "having": 0.005, "without": 0.001}
+_CHANCE = {"dtype": 0.01, "rank": 0.02, "min_rank": 0.02, "max_rank": 0.02, "having": 0.001, "without": 0.0002}
+_ALL_FAIL = 10  # a condition under which no case passes may be so much likelier by chance
 
 
 class Guesser:
@@ -56,7 +57,8 @@ class Guesser:
             passes = (outside & passing).bit_count()
             chance = _log_choose((inside & passing).bit_count() + len(members), len(members))
             chance -= _log_choose(((inside | outside) & passing).bit_count() + len(members), len(members))
-            if passes <= (outside & alike).bit_count() or chance > math.log(_CHANCE[name]):
+            allowed = _CHANCE[name] * (1 if inside & passing else _ALL_FAIL)
+            if passes <= (outside & alike).bit_count() or chance > math.log(allowed):
                 rule = looser
         return rule
 

@@ -17,6 +17,7 @@ from slicecheck.corpus.filters import Filter, Subject
 from slicecheck.corpus.smaller import CONVERTED
 
 _BEAM, _DEPTH = 6, 5
+_ANY = Filter()
 _BITS = 150  # turns weights into lengths: 3 bits for an operator, 5 for a feature, 24 for a file
 Objective = Callable[[int, int], float]  # from the numbers of wanted and unwanted cases that a filter takes
 
@@ -76,14 +77,14 @@ class Index:
             cases &= ~self.sets["having"].get(feature, 0)
         return cases
 
-    def best(self, wanted: int, unwanted: int, score: Objective, start: Match | None = None) -> Match:
+    def best(self, wanted: int, unwanted: int, score: Objective) -> Match:
         """A beam search over conditions. Each must earn its place, so that descriptions stay short."""
 
         def value(found: Match) -> float:
             hits = (found.cases & wanted).bit_count()
             return score(hits, (found.cases & unwanted).bit_count()) * found.weight if hits else -1e18
 
-        best = start or Match(Filter(), self.all)
+        best = Match(_ANY, self.all)
         beam = [best]
         for _ in range(_DEPTH):
             steps = (step for found in beam if found.cases & unwanted for step in self._narrow(found, wanted, unwanted))
@@ -96,8 +97,8 @@ class Index:
             best = max([best, *beam], key=value)
         return best
 
-    def envelope(self, wanted: int, unwanted: int) -> tuple[float, Match]:
-        """The filter that takes all the wanted cases and tells them most briefly, and that length in bits.
+    def envelope(self, wanted: int, unwanted: int, start: Filter = _ANY) -> tuple[float, Match]:
+        """The filter within `start` that takes all the wanted cases and tells them most briefly, and that in bits.
 
         The length is that of the conditions, plus that of saying which of the cases that they take are wanted.
         """
@@ -107,7 +108,7 @@ class Index:
             which = math.lgamma(hits + misses + 2) - math.lgamma(hits + 1) - math.lgamma(misses + 1)
             return which / math.log(2) - _BITS * math.log(found.weight), found
 
-        best = length(Match(Filter(), self.all))
+        best = length(Match(start, self.taken(start)))
         while True:
             # A condition that rules out only a few cases may pay in bits, but it explains nothing.
             most = 0.75 * (best[1].cases & unwanted).bit_count()

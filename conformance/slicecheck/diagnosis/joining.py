@@ -21,14 +21,16 @@ from sliceoracle.dtypes import to_bytes
 Link = tuple[Trail, Trail]
 
 _COMMON = {"runtime-indices", "explicit-values"}  # each stands for a whole path, with room for many bugs
+_TELLING_SIZE = 8  # elements. Many bugs need fewer
+_SPREAD = 4  # between the smallest inputs on which one bug shows
 
 
-def in_other_operators(trail: Trail, lab: Lab, trails: list[Trail]) -> Iterator[Link]:
+def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:
     """Asks other operators for the same elements. The same wrong answer, with the same edge, is the same bug."""
     if trail.case.context or trail.result.klass != CaseClass.VALID:
         return
     given = replace(trail.case, values=to_bytes(trail.case.call().input))
-    for op in sorted({other.case.op for other in trails if other.manner == trail.manner} - {trail.case.op}):
+    for op in ops:
         there, result = _first_failure(_translated(given, op), lab)
         if not there or not result or _answer(result) != _answer(trail.result):
             continue
@@ -80,12 +82,18 @@ class Bug:
         return Bug(self.trails + other.trails, self.failing + other.failing)
 
 
-def join(bugs: list[Bug], links: Iterable[Link], passing: Callable[[str], list[Traits]]) -> list[Bug]:
-    """Starts from one for each trail. `passing` gives an operator's valid calls that pass."""
+def join(
+    bugs: list[Bug], links: Iterable[Link], passing: Callable[[str], list[Traits]], unchecked: set[str]
+) -> list[Bug]:
+    """Starts from one for each trail. `passing` gives an operator's valid calls that pass.
+
+    What the `unchecked` operators accept is one bug, whichever rule it breaks: they trust their input.
+    """
     linked = set(links)
     tests: list[Callable[[Bug, Bug], bool]] = [
         lambda a, b: any(pair in linked or pair[::-1] in linked for pair in itertools.product(a.trails, b.trails)),
-        lambda a, b: any(_alike(*pair) for pair in itertools.product(a.trails, b.trails)),
+        lambda a, b: any(_alike(*pair) or _same_threshold(*pair) for pair in itertools.product(a.trails, b.trails)),
+        lambda a, b: all(t.case.op in unchecked and t.result.outcome == Outcome.ACCEPTED for t in (a + b).trails),
         _share_a_feature,
         lambda a, b: _share_a_region(a, b, passing),
     ]
@@ -108,11 +116,18 @@ def _alike(a: Trail, b: Trail) -> bool:
         return False
     if a.case.op != b.case.op:  # wrong answers can be compared, and have been
         return bool(ours) and a.manner == b.manner and a.result.outcome != Outcome.WRONG
-    if ours:
-        return True
-    return (
-        a.manner == b.manner and a.result.detail.symptom == b.result.detail.symptom and a.traits.rank == b.traits.rank
-    )
+    return bool(ours)
+
+
+def _same_threshold(a: Trail, b: Trail) -> bool:
+    """A failure that needs only a size shows under other features too, at about that size."""
+    if a.case.op != b.case.op or a.manner != b.manner or not _same_dtypes(a, b):
+        return False
+    if a.result.detail.symptom != b.result.detail.symptom:
+        return False
+    plain, other = sorted((a, b), key=lambda trail: (len(trail.core), trail.case.size))
+    telling = not other.core or plain.case.size >= _TELLING_SIZE
+    return not plain.core and telling and plain.case.size <= other.case.size <= _SPREAD * plain.case.size
 
 
 def _share_a_feature(a: Bug, b: Bug) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.smaller import is_step, plainer_cases, smaller, with_dtype
+from slicecheck.corpus.smaller import indices, is_step, plainer_cases, smaller, with_dtype
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.search import minimize
@@ -107,15 +107,16 @@ def _plainest(case: Case) -> Case:
 
 
 def _border(case: Case, lab: Lab) -> list[Case]:
-    """Those that lack only a feature come first, then the largest."""
+    """Those that lack only a feature come first, then the nearest."""
 
     def passing(cases: Iterator[Case]) -> list[Case]:
-        return [c for c in cases if is_step(c, case) and (r := lab.result(c)) and holds(r)]
+        return [c for c in cases if is_step(c, case) and (result := lab.result(c)) and holds(result)]
 
-    others = sorted(
-        passing(smaller(case)), key=lambda near: (len(near.shape), sum(traits_of(near).sizes)), reverse=True
-    )
-    return list(dict.fromkeys([*passing(plainer_cases(case)), *others]))[:_BORDER]
+    def distance(near: Case) -> tuple[int, int]:
+        pairs = zip((*near.shape, *indices(near.params)), (*case.shape, *indices(case.params)), strict=False)
+        return abs(len(near.shape) - len(case.shape)), sum(abs(a - b) for a, b in pairs)
+
+    return list(dict.fromkeys([*passing(plainer_cases(case)), *sorted(passing(smaller(case)), key=distance)]))[:_BORDER]
 
 
 def _embedded(case: Case, before: tuple[Surround, ...], after: tuple[Surround, ...]) -> Case:

@@ -1,7 +1,7 @@
 """Baselines: known failures and skips, as a short list of patterns that people review.
 
-The first entry that takes a case says how it must fail. So an entry hides nothing: a case that it takes
-and that passes, or fails in another way, fails the run.
+The first entry that takes a case says how that case must fail. If the case passes, or fails in another way, the run
+fails. So a wide entry cannot hide a new bug behind a known one.
 """
 
 from __future__ import annotations
@@ -20,7 +20,8 @@ from slicecheck.corpus import fields as f
 from slicecheck.corpus.filters import FILTER_KEYS, Filter, Subject
 from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
 from slicecheck.corpus.selection import CorpusEntry, Selection
-from slicecheck.corpus.yamltree import Problems, read_documents
+from slicecheck.corpus.yamltree import Problems, read_documents, read_text
+from slicecheck.gating.comments import split_blocks
 from slicecheck.results.outcome import FAILURES, Outcome, Standing, kind
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
@@ -42,10 +43,8 @@ _ENTRY_KEYS = {
     **FILTER_KEYS,
     "except": f.list_of(f.TEXT, or_one=True),
 }
-_HEADER = """\
-# Known failures and skips. The first entry that takes a case says how it must fail.
-# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
-"""
+_HEADER = "# Known failures and skips. The first entry that takes a case says how it must fail.\n"
+_OUTDATED = "# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.\n"  # from release 0.1
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,8 @@ class Known:
     exact: bool = False  # its cases must have this very outcome, and not another of its kind
     stateful: bool = False  # it takes the failures that need earlier calls, and no other result
     line: int = field(default=0, compare=False)
+    comment: str = field(default="", compare=False)  # the lines above it in its file
+    text: str = field(default="", compare=False)  # its own lines there, for as long as it is unchanged
 
     def takes(self, subject: Subject, klass: CaseClass) -> bool:
         return (
@@ -84,8 +85,7 @@ class Known:
         keys: dict[str, Any] = {"reason": self.reason, "outcome": str(self.outcome), "flaky": self.flaky}
         keys |= {"exact": self.exact, "stateful": self.stateful, "profile": self.profile}
         keys |= {**self.filter.to_keys(), "except": list(self.exceptions)}
-        given = {key: value for key, value in keys.items() if value is not False and value not in (None, [])}
-        return {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in given.items()}
+        return {key: value for key, value in keys.items() if value is not False and value not in (None, [])}
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,7 @@ class Baseline:
     cases: tuple[str, ...] = ()  # the corpora that it was written for
     edition: int | None = None  # of the corpus that it was written for. Release 0.1 wrote none, which means 1
     fallback_cases: tuple[str, ...] = field(default=(), compare=False)  # those of the run, for a file that names none
+    comment: str = field(default=_HEADER, compare=False)  # the comment lines that belong to no entry
 
     def lists(self, entry: CorpusEntry) -> bool:
         """Whether the case may do something else than pass, without failing the run."""
@@ -151,11 +152,14 @@ class Baseline:
         head = yaml.safe_dump(
             {"format": 1, "edition": self.edition or 1, "cases": cases}, sort_keys=False, default_flow_style=None
         )
-        entries = [
-            yaml.dump([entry.to_keys()], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=118)
-            for entry in known
-        ]
-        return _HEADER + head + ("known:\n" + "\n".join(entries) if entries else "known: []\n")
+        entries = [entry.comment + (entry.text or dump_items([entry.to_keys()])) for entry in known]
+        return self.comment + head + ("known:\n" + "\n".join(entries) if entries else "known: []\n")
+
+
+def dump_items(items: list[dict[str, Any]]) -> str:
+    """A YAML list of mappings, as people would write it: a list of one is its item."""
+    plain = [{k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in item.items()} for item in items]
+    return yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=118)
 
 
 def moved(name: str, base: Path, new_base: Path) -> str:
@@ -208,4 +212,6 @@ def load_baseline(path: Path, run_cases: tuple[str, ...] = ("builtin",)) -> Base
         entries.append(Known(keys.get("reason", ""), outcome, *which, flaky, exact, stateful, node.line))
     problems.check()
     cases = tuple(moved(name, path.parent, Path()) for name in top.get("cases") or ())
-    return Baseline(tuple(entries), cases, top.get("edition"), run_cases)
+    comment, blocks = split_blocks(read_text(path), [entry.line for entry in entries])
+    written = (replace(entry, **block._asdict()) for entry, block in zip(entries, blocks, strict=True))
+    return Baseline(tuple(written), cases, top.get("edition"), run_cases, comment.replace(_OUTDATED, ""))

@@ -1,84 +1,128 @@
-"""`--update-baseline`: the shortest edit that we can find after which a baseline fits a run exactly."""
+"""`--update-baseline`: edits a baseline until it fits a run exactly.
+
+First each old entry is kept, narrowed or dropped. Then each cause that no entry takes gets a new one. A case belongs
+to the first entry that takes it, so both steps go down the list, and `left` holds the cases that are still free.
+"""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
-from slicecheck.diagnosis.causes import describe, evidence, symptoms
-from slicecheck.diagnosis.induction import Index, Match
 from slicecheck.gating.baseline import Baseline, Known, moved
-from slicecheck.results.outcome import Outcome, kind
+from slicecheck.gating.patterns import Patterns
+from slicecheck.gating.topics import Topic, topics
+from slicecheck.results.outcome import Outcome, Standing, kind
 from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import plain
 
-_WORTH_A_PATTERN = 1.3  # about three ids
-_FEW = 8  # exceptions that an entry may gain before it is described anew
+_FEW = 8  # exceptions that an entry may gain before its filter is chosen anew
 
 
 def updated(old: Baseline, run: Run) -> Baseline:
     """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
-    selection = run.selection
-    stateful = _stateful_entries(old, run)
     edition = max(old.edition or 1, *(result.edition for result in run.results))
-    old = replace(old, entries=tuple(entry for entry in old.entries if not entry.stateful))
-    sources = tuple(
-        dict.fromkeys(
-            (*(old.cases or ["builtin"] * bool(old.entries)), *(moved(c, Path(), Path()) for c in selection.cases))
-        )
-    )
-    subjects, whole = _universe(run, sources, edition)
-    index = Index(subjects)
-    taken = [
-        index.bits(i for i, subject in enumerate(subjects) if entry.takes(subject, subject.klass))
-        for entry in old.entries
-    ]
-    unseen = index.bits(i for i, subject in enumerate(subjects) if subject.outcome == Outcome.NOT_RUN)
-    wanted = {
-        name: index.bits(i for i, subject in enumerate(subjects) if kind(subject.outcome) == name)
-        for name in ("skipped", "refused", "error", "wrong")
-    }
-    left = unseen
-    for entry, cases in zip(old.entries, taken, strict=True):
-        wanted[str(kind(entry.outcome))] |= cases & left
-        left &= ~cases
+    earlier = old.cases or (("builtin",) if old.entries else ())
+    sources = tuple(dict.fromkeys((*earlier, *(moved(source, Path(), Path()) for source in run.selection.cases))))
+    unseen, knows_all = _unseen(run, sources, edition)
+    editor = _Editor([*map(_alone, run.results), *unseen], knows_all)
+    for entry in old.entries:
+        if not entry.stateful:
+            editor.revise(entry)
+    profile = run.selection.profile and moved(run.selection.profile, Path(), Path())
+    for topic in topics(editor.unlisted(), run.findings):
+        editor.add(topic, profile)
+    return Baseline((*editor.entries, *_stateful_entries(old, run)), sources, edition, comment=old.comment)
 
-    cover = _Cover(index, subjects)
-    # Any entry may take a case on which every answer is allowed.
-    cover.left &= ~index.bits(
-        i for i, subject in enumerate(subjects) if subject.outcome == Outcome.DISPUTED and subject.undefined
-    )
-    for entry, cases in zip(old.entries, taken, strict=True):
-        cases &= cover.left
-        good = cases & (~wanted["skipped"] if entry.flaky else wanted[str(kind(entry.outcome))])
-        if not good and whole and (cases or not unseen):
-            continue
-        exceptions = cover.id_patterns(cases & ~good, good if whole else index.all & ~(cases & ~good))
-        if len(exceptions) <= _FEW or entry.flaky or entry.filter.match or not whole:
-            cover.add(_without(entry, exceptions, cover, good), good)
-        else:
-            cover.learn(good, entry, Match(entry.filter, cases))
-    scope = Known("", Outcome.WRONG, Filter(), profile=selection.profile and moved(selection.profile, Path(), Path()))
-    inside = index.bits(i for i, subject in enumerate(subjects) if scope.takes(subject, subject.klass))
-    for cases in wanted.values():  # in this order, since a skip hides a refusal, and a refusal a wrong answer
-        cover.learn(cases, scope, Match(Filter(), inside))
-    return Baseline((*cover.entries, *stateful), sources, edition)
+
+class _Editor:
+    def __init__(self, results: list[Result], knows_all: bool) -> None:
+        """Without `knows_all`, the baseline also speaks of cases that are not among the results."""
+        self.entries: list[Known] = []
+        self._cases, self._knows_all = Patterns(results), knows_all
+        self._unseen = self._cases.where(lambda result: result.outcome == Outcome.NOT_RUN)
+        self._inconclusive = self._cases.where(lambda result: result.outcome == Outcome.INCONCLUSIVE)
+        # Any entry may take a case on which every answer is allowed.
+        self._left = self._cases.where(lambda result: not (result.outcome == Outcome.DISPUTED and result.undefined))
+
+    def revise(self, entry: Known) -> None:
+        """Keeps an old entry for the cases that still fail as it says, and for those of which the run shows nothing."""
+        taken = self._taken_by(entry)
+        allowed = self._cases.where(lambda result: entry.allows(result.outcome))
+        right = taken & (allowed | self._unseen | self._inconclusive)
+        wrong = taken & ~right
+        if not self._knows_all:  # then no pattern may reach further than the cases that we know
+            self._keep(_except(entry, tuple(result.id for result in self._cases.members(wrong))))
+        elif right:
+            self._keep(self._narrowed(entry, right, wrong))
+        elif not taken and self._unseen:  # a partial run is no time to tidy up
+            self._keep(entry)
+
+    def unlisted(self) -> list[Result]:
+        """The results, without the failures and skips that an entry takes."""
+        listed = {result.id for result in self._cases.members(self._cases.index.all & ~self._left)}
+        return [result for result in self._cases.results if result.id not in listed or not kind(result.outcome)]
+
+    def add(self, topic: Topic, profile: str | None) -> None:
+        wanted = self._left & self._cases.named(topic.ids)
+        if not wanted:
+            return
+        outcome = Counter(result.outcome for result in self._cases.members(wanted)).most_common(1)[0][0]
+        entry = Known(plain(topic.reason), outcome, Filter(), profile=profile)
+        unwanted = self._taken_by(entry) & ~wanted & ~self._inconclusive
+        if topic.reliable:  # then it explains whatever else meets its filter and fails alike
+            unwanted &= ~self._cases.where(lambda result: entry.allows(result.outcome))
+        rule, exceptions = self._cases.select(topic.filter, wanted, unwanted)
+        self._keep(replace(entry, filter=rule, exceptions=exceptions))
+
+    def _narrowed(self, entry: Known, right: int, wrong: int) -> Known:
+        exceptions = self._cases.ids(wrong, right)
+        if not wrong or (not entry.filter.match and (len(exceptions) <= _FEW or entry.flaky)):
+            return _except(entry, exceptions)
+        start = replace(entry.filter, match=())
+        others = self._taken_by(replace(entry, filter=start, exceptions=())) & ~right
+        rule, exceptions = self._cases.select(start, right, others)
+        return replace(entry, filter=rule, exceptions=exceptions, text="")
+
+    def _taken_by(self, entry: Known) -> int:
+        return self._left & self._cases.where(lambda result: entry.takes(result, result.klass))
+
+    def _keep(self, entry: Known) -> None:
+        self.entries.append(entry)
+        self._left &= ~self._taken_by(entry)
+
+
+def _except(entry: Known, patterns: tuple[str, ...]) -> Known:
+    return replace(entry, exceptions=(*entry.exceptions, *patterns), text="") if patterns else entry
 
 
 def _alone(result: Result) -> Result:
-    """What the case does by itself. If it shows nothing, the baseline keeps what it says of it."""
+    """What the case does by itself, whatever the old baseline made of that."""
     outcome = (result.after.alone or Outcome.NOT_RUN) if result.after else result.outcome
-    return replace_fields(result, outcome=Outcome.NOT_RUN if outcome == Outcome.INCONCLUSIVE else outcome)
+    return replace_fields(result, outcome=outcome, after=None, baseline=Standing.UNLISTED, entry=None)
+
+
+def _unseen(run: Run, sources: tuple[str, ...], edition: int) -> tuple[list[Result], bool]:
+    """The cases that the baseline speaks of and the run lacks, and whether all their files could be read."""
+    seen = {result.id for result in run.results}
+    unseen: dict[str, Result] = {}
+    knows_all = True
+    for source in sources:
+        try:
+            entries = Selection((source,), edition=edition).candidates().entries
+        except InputError:
+            entries, knows_all = [], False
+        if run.selection.need_models:  # those cases never apply to this implementation
+            entries = [entry for entry in entries if not entry.case.context]
+        unseen |= {entry.case.id: not_run(entry) for entry in entries if entry.case.id not in seen}
+    return list(unseen.values()), knows_all
 
 
 def _stateful_entries(old: Baseline, run: Run) -> list[Known]:
@@ -89,101 +133,3 @@ def _stateful_entries(old: Baseline, run: Run) -> list[Known]:
             reason = plain(f"The implementation keeps state or races. One case: {result.id}")
             entries.append(Known(reason, result.outcome, Filter(klass=(result.klass,)), stateful=True))
     return entries
-
-
-def _universe(run: Run, sources: tuple[str, ...], edition: int) -> tuple[list[Result], bool]:
-    """Every case that the baseline can speak of, and whether all its corpora could be read."""
-    subjects, whole = {result.id: _alone(result) for result in run.results}, True
-    for source in sources:
-        try:
-            subjects |= {
-                e.case.id: not_run(e)
-                for e in Selection((source,), edition=edition).load().entries
-                if e.case.id not in subjects
-            }
-        except InputError:
-            whole = False
-    return list(subjects.values()), whole
-
-
-def _without(entry: Known, exceptions: tuple[str, ...], cover: _Cover, good: int) -> Known:
-    """The entry less those cases. One that lists ids gets a shorter list instead."""
-    if not exceptions:
-        return entry
-    if not entry.filter.match or not good:
-        return replace(entry, exceptions=(*entry.exceptions, *exceptions))
-    return replace(entry, filter=replace(entry.filter, match=cover.id_patterns(good, ~good)), exceptions=())
-
-
-class _Cover:
-    """A list of entries under construction. `left` is the cases that none of them takes."""
-
-    def __init__(self, index: Index, subjects: list[Result]) -> None:
-        self.index, self.subjects = index, subjects
-        self.entries: list[Known] = []
-        self.left = index.all
-        members: dict[str, list[int]] = {}
-        for i, subject in enumerate(subjects):
-            for pattern in _wider(subject.id):
-                members.setdefault(pattern, []).append(i)
-        self._wide = {pattern: index.bits(positions) for pattern, positions in members.items() if len(positions) > 1}
-
-    def add(self, entry: Known, cases: int) -> None:
-        self.entries.append(entry)
-        self.left &= ~cases
-
-    def learn(self, cases: int, like: Known, start: Match) -> None:
-        """Adds entries for these cases, which fail alike: patterns while they pay, then lists of ids."""
-        while cases := cases & self.left:
-            others = self.left & ~cases
-
-            def saving(found: Match, cases: int = cases, others: int = others) -> float:
-                """More cases count for less and less: a second entry is shorter than many exceptions."""
-                good, bad = found.cases & cases, found.cases & others
-                spared = math.log2(good.bit_count() * len(self.id_patterns(good, others))) / 2
-                return (spared - len(self.id_patterns(bad, good)) / 10) * found.weight
-
-            searches = (
-                self.index.best(cases, others, partial(_score, strictness), start) for strictness in (1, 4, 30, 300)
-            )
-            found = max(searches, key=saving)
-            if saving(found) < _WORTH_A_PATTERN:
-                break
-            exceptions = self.id_patterns(found.cases & others, found.cases & cases)
-            rule = replace(like, filter=found.filter, exceptions=(*like.exceptions, *exceptions))
-            self._describe(rule, found.cases & cases)
-        for of_op in self.index.sets["op"].values():
-            if good := cases & of_op:
-                listed = replace(start.filter, match=self.id_patterns(good, start.cases & of_op & ~good))
-                self._describe(replace(like, filter=listed), good, listed=True)
-
-    def _describe(self, entry: Known, cases: int, listed: bool = False) -> None:
-        members = [self.subjects[i] for i in self.index.positions(cases)]
-        if len(ops := {result.op for result in members}) == 1:
-            entry = replace(entry, filter=replace(entry.filter, op=tuple(ops)))
-        if not entry.reason:
-            outcome = Counter(result.outcome for result in members).most_common(1)[0][0]
-            subject = f"Some {describe(Filter(op=entry.filter.op))} cases" if listed else describe(entry.filter)
-            ((said, count),) = Counter(map(evidence, members)).most_common(1)
-            # Wrong values differ from run to run, and would make noise in a diff.
-            quote = f": {said}" if kind(outcome) != Outcome.WRONG and count > len(members) / 2 else ""
-            entry = replace(entry, reason=plain(f"{subject}: {symptoms(members)}{quote}"), outcome=outcome)
-        self.add(entry, cases)
-
-    def id_patterns(self, cases: int, others: int) -> tuple[str, ...]:
-        """Few patterns that take all of `cases` and none of the `others` that are left."""
-        others &= self.left
-        patterns: dict[str, None] = {}
-        for i in self.index.positions(cases):
-            wider = (p for p in _wider(self.subjects[i].id) if (self._wide.get(p, 0) & cases).bit_count() > 1)
-            patterns[next((p for p in wider if not self._wide[p] & others), self.subjects[i].id)] = None
-        return tuple(patterns)
-
-
-def _score(strictness: int, hits: int, misses: int) -> float:
-    return hits * (hits / (hits + misses)) ** strictness
-
-
-def _wider(id: str) -> Iterator[str]:
-    """Patterns that take this id, the widest first: its folders, its file, its entry."""
-    yield from (id[: i + 1] + "*" for i, character in enumerate(id) if character in "/[")

@@ -40,6 +40,6 @@ class Summary:
 
 
 def summarize(run: Run) -> Summary:
-    gaps = find_gaps(run.results, ())
-    causes = find_causes(run.results, (), gaps, run.baseline.entries if run.baseline else ())
+    gaps = find_gaps(run.results, run.findings)
+    causes = find_causes(run.results, run.findings, gaps, run.baseline.entries if run.baseline else ())
     return Summary(run, verdict(run), tallies(run), causes, gaps, objections(run))

@@ -46,6 +46,7 @@ def _join(shards: list[Run]) -> Run:
         first,
         selection=replace(first.selection, shard=None),
         results=sorted((result for shard in shards for result in shard.results), key=lambda result: result.id),
+        findings=(),  # each shard's know nothing of the others' failures
         allow_skips=all(shard.allow_skips for shard in shards),
         missing_shards=tuple(f"{number}/{count}" for number in range(1, count + 1) if number not in numbers),
     )

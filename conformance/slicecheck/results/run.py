@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from slicecheck import __version__
 from slicecheck.corpus.selection import SelectionRecord
+from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.support import limits
@@ -71,6 +72,7 @@ class Run(Struct, frozen=True):
     disputed: str = "either"
     corpus: str = ""  # a digest of the cases that were selected, before sharding
     imported: str = ""  # the format of the export, if the cases ran on a target and not through an adapter
+    findings: tuple[Finding, ...] = ()  # of the experiments that followed the run
     # Set by the gate:
     allow_skips: bool = False
     baseline: BaselineRecord | None = None

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import SelectionRecord
 from slicecheck.gating.baseline import Baseline, load_baseline
+from slicecheck.gating.profile import profile_text
 from slicecheck.gating.update import updated
 from slicecheck.reporting import html, junit, markdown, terminal
 from slicecheck.reporting.summary import Summary, summarize
@@ -19,6 +20,7 @@ from slicecheck.results.run import FILE, BaselineRecord, EntryRecord, Run
 from slicecheck.session import folder
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted, shown, write_files
+from slicecheck.support.owned import check_signed, write_signed
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,15 @@ class Gate:
         """Raises InputError now for what would otherwise waste the run. Returns the baseline, if there is one."""
         if self.update and selection.shard:
             raise InputError("a shard cannot update a baseline; give all the shards to `slicecheck report` for that")
-        for path in (self.folder(adapter), *([self.baseline.parent] if self.baseline and self.update else [])):
+        if self.write_profile and selection.shard:
+            raise InputError("a shard cannot write a profile; give all the shards to `slicecheck report` for that")
+        folders = [self.folder(adapter)]
+        if self.baseline and self.update:
+            folders.append(self.baseline.parent)
+        if self.write_profile:
+            check_signed(self.write_profile)
+            folders.append(self.write_profile.parent)
+        for path in folders:
             try:
                 tempfile.TemporaryFile(dir=next(p for p in (path, *path.absolute().parents) if p.exists())).close()
             except OSError as error:
@@ -49,6 +59,8 @@ class Gate:
 
     def finish_all(self, runs: Sequence[Run]) -> tuple[str, int]:
         """Several implementations share one page and one Markdown summary."""
+        if self.write_profile and len(runs) > 1:
+            raise InputError("--write-profile takes the results of one implementation")
         applied = [self._apply(run) for run in runs]
         notes = [note for _, note in applied if note]
         summaries = [summarize(run) for run, _ in applied]
@@ -57,6 +69,8 @@ class Gate:
         if len(runs) == 1:
             files |= {FILE: _stored(summaries[0]), folder.JUNIT: junit.render(summaries[0])}
         folder.publish(out, files)
+        if self.write_profile:
+            notes.append(_write_profile(self.write_profile, summaries[0]))
         text = terminal.render(summaries[0]) if len(runs) == 1 else terminal.compare(summaries)
         statuses = {summary.verdict.status for summary in summaries}
         return "\n".join([text, *notes, f"Report: {shown(out / folder.REPORT)}"]), 1 if 1 in statuses else max(statuses)
@@ -82,12 +96,17 @@ class Gate:
                 write_files({self.baseline: baseline.dump(self.baseline)})
                 baseline = self._load(run.selection.cases)  # for its line numbers
             added, gone = (len(set(a.entries) - set(b.entries)) for a, b in ((baseline, old), (old, baseline)))
-            note = (
-                f"Baseline {quoted(self.baseline)}: {len(baseline.entries)} entries ({added} written, {gone} removed)."
-            )
+            note = f"Baseline {quoted(self.baseline)}: {added} written, {gone} removed, {len(baseline.entries)} in all."
         entries = tuple(EntryRecord(entry.reason, entry.outcome, entry.line) for entry in baseline.entries)
         record = BaselineRecord(shown(self.baseline), entries, baseline.edition or 1)
         return replace(run, results=[baseline.mark(result) for result in run.results], baseline=record), note
+
+
+def _write_profile(path: Path, summary: Summary) -> str:
+    if not summary.run.complete:
+        return "The profile was not written, since the run is incomplete."
+    write_signed(path, profile_text(summary.run, summary.gaps))
+    return f"Wrote the profile. To test only what it claims, run with --profile {quoted(path)}"
 
 
 def _stored(summary: Summary) -> str:
@@ -98,5 +117,6 @@ def _stored(summary: Summary) -> str:
         status=summary.verdict.status,
         complete=run.complete,
         tallies=summary.tallies,
+        not_implemented=summary.not_implemented,
         causes=[cause.to_json() for cause in summary.causes],
     )
