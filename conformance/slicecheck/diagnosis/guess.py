@@ -21,7 +21,8 @@ _MANNERS = 40  # past these, messages probably quote the call, and tell nothing 
 _CAUSE_BITS = 20  # what one more cause costs a reader
 # A condition is named only if chance would hardly sort the cases so. There are many more features to try than ranks.
 _CHANCE = {"dtype": 0.01, "rank": 0.02, "min_rank": 0.02, "max_rank": 0.02, "having": 0.001, "without": 0.0002}
-_ALL_FAIL = 10  # a condition under which no case passes may be so much likelier by chance
+# Less is asked of a condition under which no case passes.
+_CHANCE_IF_EXACT = {"dtype": 0.51, "rank": 0.2, "min_rank": 0.2, "max_rank": 0.2, "having": 0.02, "without": 0.002}
 
 
 class Guesser:
@@ -57,7 +58,7 @@ class Guesser:
             passes = (outside & passing).bit_count()
             chance = _log_choose((inside & passing).bit_count() + len(members), len(members))
             chance -= _log_choose(((inside | outside) & passing).bit_count() + len(members), len(members))
-            allowed = _CHANCE[name] * (1 if inside & passing else _ALL_FAIL)
+            allowed = (_CHANCE if inside & passing else _CHANCE_IF_EXACT)[name]
             if passes <= (outside & alike).bit_count() or chance > math.log(allowed):
                 rule = looser
         return rule
