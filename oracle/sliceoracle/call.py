@@ -123,17 +123,21 @@ def lower(call: Call, *, reshape: bool = False, declare: bool = True, version: i
         return at_version(graph, version) if version else graph
     params, dtype, runtime = call.params, call.dtype, call.index_mode == "runtime"
     x = Tensor("input", dtype, call.input.shape, call.quantization)
-    given = tuple(
-        x if name == "input" else Tensor(name, dtype_name(array.dtype), array.shape, data=None if runtime else array)
-        for name, array in operands(call).items()
-    )
+    given, inputs = [], [x]
+    for name, array in operands(call).items():
+        if name == "input":
+            given.append(x)
+        else:
+            given.append(Tensor(name, dtype_name(array.dtype), array.shape, None, None if runtime else array))
+            if runtime:
+                inputs.append(given[-1])
     outputs = []
     for i, shape in enumerate(call.output_shapes):
         signature = (-1,) * len(shape) if runtime and declare else None
         outputs.append(Tensor(f"output{i}", dtype, shape if declare else None, call.quantization, None, signature))
     version = version or params.version(dtype, call.input.ndim)
-    node = Node(params.CODE, version, given, tuple(outputs), params.OPTIONS, params.options())
-    inputs = (x, *(tensor for tensor in given if runtime and tensor is not x))
-    calls = (c for c in (decoy(call, reshape=reshape), call) if c)
-    invocations = tuple(Invocation(c.model_inputs(), c.output_shapes) for c in calls)
-    return Graph((*given, *outputs), (node,), inputs, node.outputs, invocations)
+    node = Node(params.CODE, version, tuple(given), tuple(outputs), params.OPTIONS, params.options())
+    invocations = [Invocation(call.model_inputs(), call.output_shapes)]
+    if runtime and (first := decoy(call, reshape=reshape)):
+        invocations.insert(0, Invocation(first.model_inputs(), first.output_shapes))
+    return Graph((*given, *outputs), (node,), tuple(inputs), node.outputs, tuple(invocations))

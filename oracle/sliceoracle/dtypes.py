@@ -24,7 +24,7 @@ class DType:
     kind: Literal["float", "complex", "int", "uint", "bool", "string"]
     mantissa: int = 0  # stored fraction bits of a float
 
-    @property
+    @functools.cached_property
     def native(self) -> bool:
         """Whether NumPy has it without ml_dtypes."""
         return self.name not in ("bfloat16", "int4") and not self.name.startswith("float8")

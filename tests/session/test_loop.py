@@ -54,7 +54,7 @@ def test_the_claim_is_in_words(small, write):
         "(all cases of SLICE and SPLIT in int8 or float32 up to rank 2; except invalid cases; up to edition 1)" in said
     )
     assert said.endswith("of those, all cases without large. Not tested: 16 cases outside that selection.")
-    assert claim(load(small).selection) == f"Tested: all cases of {small}."
+    assert claim(load(small).selection) == f"all cases of {small}."
     assert "Not tested: 18 cases" in claim(load(small, match="small/row").selection)
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields, replace
-from functools import cached_property
+from dataclasses import MISSING, dataclass, fields
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -53,6 +53,15 @@ FEATURES = tuple(
 )
 
 
+_MAIN_KEYS = ("op", "dtype", "shape")
+
+
+@cache
+def _shared(features: frozenset[str]) -> frozenset[str]:
+    """One object for equal sets, which take most of a corpus's memory otherwise."""
+    return features
+
+
 @dataclass(frozen=True)
 class Case:
     id: str
@@ -93,7 +102,7 @@ class Case:
         """The id without the file's path, as the goldens key it."""
         return self.id.rpartition("/")[2]
 
-    @property
+    @cached_property
     def notation(self) -> str:
         """The call as NumPy would write it, then all that sets it apart from that plain form."""
         extras = [f"{name}={str(value).lower()}" for name, value in self.params.unsaid().items()]
@@ -126,7 +135,10 @@ class Case:
 
     def portable(self) -> Case:
         """For a worker: without what it has no use for, and without a path, which other Pythons cannot unpickle."""
-        return replace(self, why="", path=None)
+        how = self.index_mode, self.index_dtype, self.quantization, self.values, self.expect
+        copy = Case(self.id, self.shape, self.dtype, self.params, *how, context=self.context)
+        vars(copy)["fingerprint"] = self.fingerprint  # as `cached_property` would, once the worker had worked it out
+        return copy
 
     def call(self) -> Call:
         if self.context:
@@ -162,7 +174,12 @@ class Case:
             "in-context": bool(self.context),
         }
         found.update(context.name for context in contexts)
-        return frozenset(found.union(name for name, present in traits.items() if present))
+        return _shared(frozenset(found.union(name for name, present in traits.items() if present)))
+
+    @cached_property
+    def other_keys(self) -> CaseKeys:
+        """Its keys but for `op`, `dtype`, `shape` and `values`."""
+        return {key: value for key, value in self.keys(with_values=False).items() if key not in _MAIN_KEYS}
 
     def param_keys(self) -> CaseKeys:
         """The operator's parameters as a case file has them, without those at their default."""

@@ -70,8 +70,8 @@ def read_entries(file: CaseFile, wanted: Filter) -> FileContents:
     key = _key(file)
     contents = _with_goldens(file, read_content(file.path, file.family))
     if contents.total >= _WORTH_CACHING and key and key == _key(file):  # nobody wrote to the files meanwhile
-        for entry in contents.entries:
-            entry.case.features  # noqa: B018  # it is kept in the case, and every run needs it
+        for case in (entry.case for entry in contents.entries):
+            _ = case.features, case.notation, case.other_keys  # a case keeps these, and every result needs them
         cache.remember(key, contents)
     return contents
 

@@ -23,7 +23,7 @@ _INLINE = 24
 _INLINE_DISPUTED = 4096  # the interpreter's side of a dispute cannot be rebuilt
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, pickling these would take several times as long
 class Expected:
     """One output."""
 
@@ -48,7 +48,7 @@ class Expected:
 Side: TypeAlias = tuple[Expected, ...] | Literal["refuses", "undefined"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Golden:
     call: str  # the case's fingerprint
     dtype: str

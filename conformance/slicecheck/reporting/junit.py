@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from xml.etree.ElementTree import Element, SubElement, tostring
+from collections import Counter
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.reporting.summary import Summary
@@ -11,7 +11,8 @@ from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 
-_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SPECIAL = re.compile('[&<>"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _BYTES = 10_000_000  # GitLab takes 30 MB
 _LONGEST = 4000  # characters of one message or log, and fewer if the file would be too large
 
@@ -24,32 +25,46 @@ def render(summary: Summary) -> str:
 
 
 def _render(summary: Summary, longest: int) -> str:
+    """As text, since a tree of elements takes longer to write than the cases take to run."""
+
     def cut(text: str) -> str:
-        return text if len(text) <= longest else f"{text[:longest]}... (results.json has the rest)"
+        return _escaped(text if len(text) <= longest else f"{text[:longest]}... (results.json has the rest)")
 
     run, objections = summary.run, {result.id: why for result, why in summary.objections}
-    root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name=f"slicecheck {run.adapter}")
-    SubElement(SubElement(suite, "properties"), "property", name="claim", value=summary.verdict.claim)
+    cases, counts = [], Counter[str]()
     for result in run.results:
-        folder = result.id.rpartition("/")[0]
-        case = SubElement(suite, "testcase", classname=folder, name=result.id, time=f"{result.seconds:.4f}")
+        tag = content = ""
         if why := objections.get(result.id):
-            message = why if result.baseline == Standing.FIXED else f"{why}: {cut(evidence(result))}"
-            SubElement(case, "failure", type=result.outcome, message=message).text = cut(f"{result.call}\n{result.log}")
+            message = why if result.baseline == Standing.FIXED else f"{why}: {evidence(result)}"
+            text = cut(f"{result.call}\n{result.log}")
+            tag, content = "failure", f'<failure type="{result.outcome}" message="{cut(message)}">{text}</failure>'
         elif result.outcome == Outcome.NOT_RUN:
-            SubElement(case, "error", type="not_run", message=cut(result.message))
+            tag, content = "error", f'<error type="not_run" message="{cut(result.message)}"/>'
         elif excuse := _why_not_a_pass(run, result):
-            SubElement(case, "skipped", message=cut(excuse))
+            tag, content = "skipped", f'<skipped message="{cut(excuse)}"/>'
+        counts[tag] += 1
+        cases.append(_case(result.id.rpartition("/")[0], result.id, result.seconds, content))
     if run.missing_shards or (summary.verdict.status == 1 and not objections):  # no single case says it
-        case = SubElement(suite, "testcase", classname="slicecheck", name="verdict")
-        SubElement(case, "failure", message="; ".join(summary.verdict.reasons))
-    suite.set("tests", str(len(suite.findall("testcase"))))
-    suite.set("time", f"{sum(result.seconds for result in run.results):.4f}")
-    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
-    xml = _ILLEGAL.sub(lambda found: ascii(found[0])[1:-1], tostring(root, "unicode"))
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n'
+        counts["failure"] += 1
+        reasons = _escaped("; ".join(summary.verdict.reasons))
+        cases.append(_case("slicecheck", "verdict", 0, f'<failure message="{reasons}"/>'))
+    return (
+        '<?xml version="1.0" encoding="utf-8"?>\n'
+        f'<testsuites><testsuite name="slicecheck {_escaped(str(run.adapter))}" tests="{len(cases)}" '
+        f'time="{sum(result.seconds for result in run.results):.4f}" '
+        f'failures="{counts["failure"]}" errors="{counts["error"]}" skipped="{counts["skipped"]}">'
+        f'<properties><property name="claim" value="{_escaped(summary.verdict.claim)}"/></properties>'
+        f"{''.join(cases)}</testsuite></testsuites>\n"
+    )
+
+
+def _case(group: str, name: str, seconds: float, content: str) -> str:
+    return f'<testcase classname="{_escaped(group)}" name="{_escaped(name)}" time="{seconds:.4f}">{content}</testcase>'
+
+
+def _escaped(text: str) -> str:
+    """For an attribute or for content. What XML cannot hold is written as Python writes it."""
+    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0]) or ascii(found[0])[1:-1], text)
 
 
 def _why_not_a_pass(run: Run, result: Result) -> str:

@@ -9,7 +9,7 @@ from slicecheck.support.text import counted, listed
 
 
 def claim(selection: SelectionRecord) -> str:
-    return f"Tested: {_tested(selection)}. {_untested(selection)}".strip()
+    return f"{_tested(selection)}. {_untested(selection)}".strip()
 
 
 def _tested(selection: SelectionRecord) -> str:

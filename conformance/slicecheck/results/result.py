@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from msgspec import Struct, field
 
 from slicecheck.corpus.case import Case, CaseKeys
@@ -74,17 +76,15 @@ def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = Fals
     """Judges a reply, wherever it came from."""
     case, golden = entry
     outcome, message, reason, side = judge(golden, reply, like_interpreter=like_interpreter)
-    params = case.keys(with_values=False)
-    del params["op"], params["dtype"], params["shape"]
     return Result(
         id=case.id,
         klass=golden.klass,
         op=case.op,
         dtype=case.dtype,
         shape=case.shape,
-        params=params,
+        params=case.other_keys,
         notation=case.notation,
-        features=tuple(sorted(case.features)),
+        features=_in_order(case.features),
         edition=case.edition,
         why=case.why,
         expectation=expectation(entry),
@@ -98,6 +98,11 @@ def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = Fals
         shapes_checked=reply.shapes_checked,
         detail=explain(case, demanded(golden, like_interpreter), reply, reason) if outcome in FAILURES else Detail(),
     )
+
+
+@functools.cache
+def _in_order(features: frozenset[str]) -> tuple[str, ...]:
+    return tuple(sorted(features))
 
 
 def not_run(entry: CorpusEntry, message: str = "") -> Result:

@@ -16,6 +16,7 @@ from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 from sliceoracle.contexts import Misfit
+from sliceoracle.dtypes import DTYPES
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops import Slice
 from sliceoracle.ops.base import Hazard
@@ -41,9 +42,9 @@ class Oracle:
         self._pool.close()
 
     def warm_up(self) -> None:
-        """Has the workers start and import ml_dtypes in the background, which takes each about a second."""
-        case = Case("warm/up", (1,), "bfloat16", Slice((0,), (1,)))
-        self._pool.submit([_job(case)] * self._pool.size)
+        """Has the workers start in the background, and one import ml_dtypes, which takes about a second."""
+        dtypes = ["bfloat16", *["float32"] * (self._pool.size - 1)]
+        self._pool.submit([_job(Case("warm/up", (1,), dtype, Slice((0,), (1,)))) for dtype in dtypes])
 
     def ask(self, cases: Sequence[Case]) -> Iterator[Testimony]:
         """In the order of the cases."""
@@ -65,7 +66,8 @@ def _harmless(case: Case) -> bool:
 
 def _job(case: Case) -> Job[Testimony]:
     request = Request(case.portable(), _TIMEOUT)
-    return Job(request, _harmless(case), partial(_settle, case, request))
+    harmless = _harmless(case)
+    return Job(request, harmless, partial(_settle, case, request), harmless and not DTYPES[case.dtype].native)
 
 
 def _settle(case: Case, request: Request, seat: Seat, response: Response, past: Past) -> Testimony:

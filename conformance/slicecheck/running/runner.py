@@ -120,15 +120,19 @@ class Runner:
         return script
 
     def _job(self, entry: CorpusEntry) -> Job[Result]:
-        return Job(self._request(entry), entry.golden.klass == CaseClass.VALID, partial(self._settle, entry))
+        # Costly jobs may go ahead of the others, which a known failure must not.
+        costly = not DTYPES[entry.case.dtype].native and self._must_pass(entry)
+        return Job(self._request(entry), entry.golden.klass == CaseClass.VALID, partial(self._settle, entry), costly)
+
+    def _must_pass(self, entry: CorpusEntry) -> bool:
+        return entry.golden.klass == CaseClass.VALID and not (self._baseline and self._baseline.lists(entry))
 
     def _request(self, entry: CorpusEntry) -> Request:
         case, golden = entry
         seconds = self._setup.timeout
         if golden.interpreter == "undefined":
             seconds = min(seconds, _UNDEFINED_SECONDS)
-        must_pass = golden.klass == CaseClass.VALID and not (self._baseline and self._baseline.lists(entry))
-        return Request(Question(case.portable(), golden if must_pass else None), seconds)
+        return Request(Question(case.portable(), golden if self._must_pass(entry) else None), seconds)
 
     def _settle(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> Result:
         result = self._referee.settle(entry, seat, response, past)

@@ -83,6 +83,10 @@ class Job(NamedTuple, Generic[T]):
     legal: bool  # it then never goes to a worker that has seen an illegal request
     # Runs in the seat's thread. It may use the seat only if the answer was not routine, and may raise Halted.
     settle: Callable[[Seat, Response, Past], T]
+    costly: bool = False  # the first such job costs a worker a slow import, so one seat takes them all if it can
+
+
+Pending = deque[tuple[Job[Any], Future[Any]]]
 
 
 def cores() -> int:
@@ -102,7 +106,9 @@ class Pool:
         self.info, self.max_workers = self._supervisor.info, self._supervisor.max_workers
         self.size = min(jobs or cores(), self.max_workers or 1 << 30)
         self._idle = [*(Seat(self._supervisor) for _ in range(self.size - 1)), Seat(self._supervisor, first)]
-        self._queue: deque[tuple[Job[Any], Future[Any]]] = deque()
+        self._queue: Pending = deque()
+        self._costly: Pending = deque()
+        self._importer = self._idle[0] if self.size > 1 else None  # the seat for costly jobs
         self._halted: str | None = None
         self._changed = threading.Condition()
 
@@ -110,7 +116,8 @@ class Pool:
         """Give legal jobs first: each return to them from illegal ones costs a process. A future may raise Halted."""
         pairs: list[tuple[Job[T], Future[T]]] = [(job, Future()) for job in jobs]
         with self._changed:
-            self._queue += pairs
+            for pair in pairs:
+                self._queue_of(pair[0]).append(pair)
             for _ in range(min(len(pairs), len(self._idle))):  # the seat that was last used goes first
                 threading.Thread(target=self._work, args=(self._idle.pop(),), daemon=True).start()
         return [future for _, future in pairs]
@@ -141,23 +148,28 @@ class Pool:
             quick = time.monotonic() - started < _BATCH_SECONDS
             size = min(2 * size, _LARGEST_BATCH) if quick and not batch else max(1, size // 4)
             with self._changed:
-                self._queue.extendleft(reversed(batch))
+                for pair in reversed(batch):
+                    self._queue_of(pair[0]).appendleft(pair)
 
-    def _take(self, seat: Seat, most: int) -> deque[tuple[Job[Any], Future[Any]]]:
+    def _queue_of(self, job: Job[Any]) -> Pending:
+        return self._costly if job.costly and self._importer else self._queue
+
+    def _take(self, seat: Seat, most: int) -> Pending:
         """The next jobs, all legal or all illegal. Without any, the seat becomes idle."""
-        batch: deque[tuple[Job[Any], Future[Any]]] = deque()
+        batch: Pending = deque()
         with self._changed:
-            while self._queue and self._halted is not None:
-                self._queue.popleft()[1].set_exception(Halted(self._halted))
-            while self._queue and len(batch) < most and (not batch or self._queue[0][0].legal == batch[0][0].legal):
-                batch.append(self._queue.popleft())
+            while self._halted is not None and (queue := self._queue or self._costly):
+                queue.popleft()[1].set_exception(Halted(self._halted))
+            queue = (self._costly or self._queue) if seat is self._importer else (self._queue or self._costly)
+            while queue and len(batch) < most and (not batch or queue[0][0].legal == batch[0][0].legal):
+                batch.append(queue.popleft())
             if not batch:
                 self._idle.append(seat)
                 self._changed.notify_all()
         return batch
 
     @staticmethod
-    def _run(seat: Seat, batch: deque[tuple[Job[Any], Future[Any]]]) -> None:
+    def _run(seat: Seat, batch: Pending) -> None:
         """Leaves in `batch` the jobs that were not settled."""
         if batch[0][0].legal and seat.saw_illegal:
             seat.renew()
