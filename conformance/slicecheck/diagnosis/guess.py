@@ -36,13 +36,13 @@ class Guesser:
     def groups(self, failures: list[Result]) -> list[list[Result]]:
         """Operators share a group only if they fail alike, under the same condition or always."""
         found: dict[object, list[Result]] = {}
-        for (klass, _, way), alike in _by_manner(failures).items():
-            failing, passing = self._bits(alike), self._against(alike)
+        for (klass, op, way), alike in _by_manner(failures).items():
+            failing, passing = self._bits(alike), self._against(alike) & self._index.sets["op"][op]
             for cases in _merged(self._index, list(_cover(self._index, failing, passing)), passing):
                 members = [self._results[i] for i in self._index.positions(cases)]
                 condition = replace(self.filter(members), op=())
                 telling = condition != Filter() or not passing
-                key = (klass, way, symptoms(members, most=1), condition if telling else members[0].op)
+                key = (klass, way, symptoms(members, most=1), condition if telling else op)
                 found.setdefault(key, []).extend(members)
         return list(found.values())
 
@@ -75,8 +75,7 @@ class Guesser:
         cases = self._fine
         if all(result.outcome == Outcome.REFUSED for result in members):
             cases |= self._outcomes[Outcome.WRONG] | self._outcomes[Outcome.CRASH] | self._outcomes[Outcome.TIMEOUT]
-        peers = Filter(op=tuple({result.op for result in members}), klass=(members[0].klass,))
-        return cases & self._index.taken(peers)
+        return cases & self._index.sets["klass"][members[0].klass]
 
 
 def _by_manner(failures: list[Result]) -> dict[tuple[str, str, object], list[Result]]:
