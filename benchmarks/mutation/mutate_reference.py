@@ -12,11 +12,12 @@ from __future__ import annotations
 
 import difflib
 import importlib
+import re
 import resource
 import signal
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, cast
@@ -29,11 +30,19 @@ from slicecheck.corpus.selection import CorpusEntry, Selection
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.score import Trial, trials
+from sliceoracle.ops import OPS
 
 SOURCE = Path(reference.__file__).read_text(encoding="utf-8")
 ELEMENTS = 4096  # larger cases are slow in pure Python, and leaving them out can only add survivors
 CPU_SECONDS = 1  # for one case
 MEMORY = 4 << 30
+ONLY_FOR = {
+    "slice_": ["slice"],
+    "split": ["split"],
+    "split_v": ["split_v"],
+    **dict.fromkeys(("strided_slice", "bit", "shrunk_index", "start_and_count"), ("strided_slice",)),
+    **dict.fromkeys(("wrap_axis", "pieces"), ("split", "split_v")),
+}
 
 
 def mutants() -> Iterator[str]:
@@ -46,7 +55,7 @@ def mutants() -> Iterator[str]:
             yield from (mutating.mutate_code(SOURCE, kind(), place) for place in range(places))
 
 
-def killer(source: str, candidates: list[Trial]) -> str | None:
+def killer(source: str, candidates: list[Trial], ops: Collection[str] = tuple(OPS)) -> str | None:
     """The outcome of the first case that fails. That case moves to the front: the next mutant is a similar one."""
     module: dict[str, Any] = {}
     try:
@@ -54,6 +63,8 @@ def killer(source: str, candidates: list[Trial]) -> str | None:
     except SyntaxError:
         return "not Python"
     for place, trial in enumerate(candidates):
+        if trial.case.op not in ops:
+            continue
         trial.call()  # making the input is not the mutant's time
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         reply = answer(module["run"], cast(Case, trial))
@@ -62,6 +73,12 @@ def killer(source: str, candidates: list[Trial]) -> str | None:
             candidates.insert(0, candidates.pop(place))
             return outcome
     return None
+
+
+def operators_at(line: int) -> Collection[str]:
+    """Those whose cases can reach this line."""
+    functions = re.findall(r"^def (\w+)", "\n".join(SOURCE.splitlines()[:line]), re.MULTILINE)
+    return ONLY_FOR.get(functions[-1], OPS) if functions else OPS
 
 
 def in_turn(entries: list[CorpusEntry]) -> list[Trial]:
@@ -88,12 +105,14 @@ def main() -> None:
         raise SystemExit("the reference kernel itself fails a case")
     outcomes: Counter[str] = Counter()
     for source in dict.fromkeys(mutants()):
-        kills = ((name, outcome) for name, candidates in stages.items() if (outcome := killer(source, candidates)))
+        lines = list(difflib.unified_diff(SOURCE.splitlines(), source.splitlines(), n=0, lineterm=""))
+        line = int(lines[2].split()[1][1:].partition(",")[0])
+        ops = operators_at(line)
+        kills = ((name, outcome) for name, cases in stages.items() if (outcome := killer(source, cases, ops)))
         stage, outcome = next(kills, ("survived", ""))
         outcomes[outcome if outcome == "not Python" else stage] += 1
         if stage in ("micro", "survived"):
-            lines = list(difflib.unified_diff(SOURCE.splitlines(), source.splitlines(), n=0, lineterm=""))
-            print(f"{stage}: line {lines[2].split()[1][1:]}: {lines[-1][1:].strip()}", flush=True)
+            print(f"{stage}: line {line}: {lines[-1][1:].strip()}", flush=True)
     cases = sum(map(len, stages.values()))
     print(f"{cases:,} cases, {outcomes.total()} mutants, by what first killed them: {dict(outcomes.most_common())}")
 

@@ -170,6 +170,8 @@ def _of_axis(taken: range, length: int, axis: int, rank: int) -> list[Trait]:
     words = [_form(taken, length)]
     if taken.start and step > 0:
         words.append("starts late" if count > 1 else "picks a later one")
+    if taken[-1] < length - 1 and step > 0:
+        words.append("ends early")
     found = _on_axis(words, axis, rank) + _over("start", taken.start) + _over("count", count) + _over("length", length)
     if count > 1 and step != 1:
         stride = f"stride {max(-3, min(step, 5))}"
