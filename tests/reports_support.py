@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from slicecheck import Refused
 from slicecheck.adapters.reference import run as reference
+from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.reporting import html
 from slicecheck.reporting.summary import summarize
 from slicecheck.results.controls import held_to
 from slicecheck.results.detail import Control, History
+from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.result import not_run, result_of
@@ -97,6 +99,23 @@ class Reports:
     def plain(self):
         return [self.bad]
 
+    def explained(self):
+        """With what experiments would have found."""
+        slices, halves = (
+            [r for r in self.bad.results if r.id.startswith(ids)] for ids in (("t/box", "t/far"), "t/halves[int16]")
+        )
+        begin = Finding(
+            tuple(result.id for result in slices),
+            replace(slices[0], id="experiment/1", notation="x[1:2]", shape=(2,)),
+            Filter(op=("slice",), having=("nonzero-begin",)),
+            immaterial=("any dtype",),
+            fitting={Outcome.WRONG: 4, Outcome.SKIPPED: 2},
+            nearby="x[0:1] on float32 [2]",
+        )
+        int16 = Finding((halves[0].id,), halves[0], Filter(op=("split",), dtype=("int16",)), whole=True)
+        results = [result for result in self.bad.results if result.id != "t/rows"]
+        return [replace(self.bad, results=results, findings=(begin, int16))]
+
     def baselined(self):
         def listed(standing, entry):
             return {"baseline": standing, "entry": entry}
@@ -142,3 +161,28 @@ class Reports:
         noise, failure = random.Random(0), self.bad.results[0]
         many = [replace(failure, id=f"t/{i:04}", log=noise.randbytes(3000).hex()) for i in range(1200)]
         return [replace(self.bad, results=many)]
+
+
+def ready(page):
+    page.wait_for_selector("body[data-ready]", state="attached")
+    return page
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+def lists(page, *names):
+    expect(page.locator("#list a")).to_have_text([f"t/{name}" for name in names])
+
+
+def fact(page, name):
+    return page.locator(f"dialog dt:text-is('{name}') + dd").first
+
+
+def open_case(page, name):
+    page.evaluate("name => { location.hash = name }", f"t/{name}")
+    expect(page.locator("dialog[open] h2")).to_have_text(f"t/{name}")
+    return page.locator("dialog").inner_text()

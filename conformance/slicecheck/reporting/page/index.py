@@ -6,14 +6,14 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 from slicecheck.corpus.selection import SelectionRecord
-from slicecheck.diagnosis.causes import Cause, evidence
+from slicecheck.diagnosis.causes import Cause
 from slicecheck.reporting.page.models import shared_models
 from slicecheck.reporting.page.packing import column, pack
 from slicecheck.reporting.summary import Summary
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 
-_NOTATION, _EVIDENCE = 200, 300  # characters
+_NOTATION = 200  # characters
 
 
 def pack_index(summaries: Sequence[Summary], cases: Mapping[str, Result]) -> str:
@@ -53,6 +53,7 @@ def _run(summary: Summary, ids: Iterable[str]) -> dict[str, object]:
         "tallies": summary.tallies,
         "commands": _commands(run),
         "causes": [_cause(summary, cause) for cause in summary.causes],
+        "notImplemented": summary.not_implemented,
         "results": column(map(states.get, ids)),
     }
 
@@ -68,9 +69,13 @@ def _commands(run: Run) -> dict[str, str]:
 
 def _cause(summary: Summary, cause: Cause) -> dict[str, object]:
     return {
-        **cause.to_json(),
+        "title": cause.title,
+        "outcome": cause.outcome,
+        "count": cause.count,
+        "failing": len(cause.members),
+        "fitting": cause.fitting,
+        "example": cause.members[0].id,
+        "report": cause.report(),
         "known": summary.is_known(cause),
-        "fault": cause.fault,
-        "call": cause.members[0].call,
-        "evidence": evidence(cause.members[0])[:_EVIDENCE],
+        "notImplemented": cause.not_implemented,
     }
