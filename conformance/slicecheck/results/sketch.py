@@ -5,14 +5,18 @@ from __future__ import annotations
 from slicecheck.results.detail import Box
 from sliceoracle.graph import Graph, Tensor
 
+_WEIGHTED = ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED")
+
 
 def sketch(graph: Graph) -> tuple[Box, ...]:
-    """Each box comes after those that it reads. Constant indices, axes and shapes are left out."""
+    """Each box comes after those that it reads. Constant indices, axes, shapes, filters and biases are left out."""
     boxes: list[Box] = []
     origins: dict[str, tuple[int, int]] = {}
 
     def add(name: str, reads: tuple[Tensor, ...], makes: tuple[Tensor, ...], subject: bool = False) -> None:
         drawn = [tensor for tensor in reads if not _is_parameter(tensor)]
+        if name in _WEIGHTED:
+            drawn = [tensor for tensor in drawn if tensor.data is None] or drawn
         for tensor in drawn:
             if tensor.name not in origins:
                 add("input" if tensor.data is None else "constant", (), (tensor,))
