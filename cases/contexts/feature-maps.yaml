@@ -91,7 +91,7 @@ cases:
         [before-add, with-scalar], [before-add, with-itself], [after-add, fused-relu],
         [before-conv-same, fused-relu], before-conv-dilated, before-transpose-conv,
         before-max-pool-strided, before-resize, before-bilinear, before-fully-connected-flat, before-matmul,
-        [before-matmul, swapped], before-sum, before-reduce-max, before-regroup, before-expand-dims,
+        [before-matmul, swapped], before-reduce-max, before-regroup, before-expand-dims,
         before-transpose-last, before-swap-axes, before-mirror-pad, before-space-to-depth, before-tile, before-gather,
         before-reverse, before-unpack, before-shape, before-reversal, before-shrink, before-split, before-split-across,
         [before-concat, with-itself], [before-reshape, before-fully-connected],
@@ -102,7 +102,8 @@ cases:
       cut: *few
   - name: only-float32
     matrix:
-      context: [before-neg, before-div, before-cast, [before-gate, with-itself], after-dequantize, after-logistic]
+      context: [before-neg, before-div, before-cast, [before-gate, with-itself], after-dequantize, after-logistic,
+        before-sum]
       cut: *each
   - name: only-int8
     dtype: int8

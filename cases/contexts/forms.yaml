@@ -125,7 +125,7 @@ cases:
         strided: {op: strided_slice, shape: [1, 5, 4, 6], index: "0:1, 3:5, 1:4, 2:6", context: before-transpose}
         new-axis: {op: split_v, shape: [2, 5], axis: 1, size_splits: [2, 3], context: before-expand-dims}
         axis: {op: split, shape: [1, 2, 3, 8], axis: 3, num_splits: 2, context: before-split}
-        reducer: {op: split, shape: [2, 6], axis: 1, num_splits: 2, context: [vector-axis, before-sum]}
+        reducer: {op: split, shape: [2, 6], axis: 1, num_splits: 2, context: [vector-axis, before-reduce-max]}
       dtype: [float32, int8]
   - name: order
     matrix:

@@ -51,7 +51,9 @@ def command(
         raise click.BadParameter("write a positive number", param_hint="--seconds")
     if random_only and count == 0:
         raise click.UsageError("--random-only with --count 0 leaves nothing to run")
-    wanted = settings.selection(op=op, dtype=dtype, max_rank=max_rank, klass=klass, having=having, without=without).filter
+    wanted = settings.selection(
+        op=op, dtype=dtype, max_rank=max_rank, klass=klass, having=having, without=without
+    ).filter
     budget = seconds or (_SECONDS if count is None else None)
     plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
     text, status = sweep(plan, setup, out)

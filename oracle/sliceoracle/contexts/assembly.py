@@ -251,5 +251,5 @@ def undeclared(graph: Graph) -> Graph:
 
 
 def at_version(graph: Graph, version: int) -> Graph:
-    """The model with this version for each of the four operators."""
-    return replace(graph, nodes=tuple(n._replace(version=version) if n.code in CUTS else n for n in graph.nodes))
+    """The model with this version for every operator."""
+    return replace(graph, nodes=tuple(n._replace(version=version) for n in graph.nodes))

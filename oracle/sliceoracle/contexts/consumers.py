@@ -134,11 +134,12 @@ def _matmul(b: Builder, x: Tensor) -> Tensor:
     return b.node(Builtin.BATCH_MATMUL, inputs, (False, True), b.result(layers.scale_of(x)))
 
 
-@consumer("sum", "SUM", ranks=SOME_AXES)
+@consumer("sum", "SUM", dtypes=("float32", "int32"), ranks=SOME_AXES)
 def _sum(b: Builder, x: Tensor) -> Tensor:
+    """Not in int8, which TensorFlow 2.22's reference kernel gets wrong."""
     axis = b.axis(shape_of(x))
     layers.check_sums(b, x, shape_of(x)[axis])
-    return b.node(Builtin.SUM, [x, b.ints([axis])], (True,), b.result(layers.scale_of(x)))
+    return b.node(Builtin.SUM, [x, b.ints([axis])], (True,))
 
 
 @consumer("reduce-max", "REDUCE_MAX", ranks=SOME_AXES)

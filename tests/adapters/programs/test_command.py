@@ -253,8 +253,10 @@ def test_options_come_from_pyproject(cli, write, small, program, tmp_path):
     table = f"command = {program('sys.exit(3)')!r}\nrefused = [3]\nversion = 'sdk 9'"
     write("pyproject.toml", f"[tool.slicecheck.options.command]\n{table}")
     done = cli("run", "command", "--cases", small, "--class", "invalid", "--out", "out")
-    assert done.returncode == 0 and "sdk 9" in done.stdout, done.stderr
-    assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass", "pass"]
+    assert "sdk 9" in done.stdout, done.stderr
+    # Status 3 is a refusal, and not a crash. It shows nothing, since the controls are refused too.
+    found = [(result["outcome"], result["control"]["outcome"]) for result in results(tmp_path / "out").values()]
+    assert found == [("inconclusive", "refused")] * 2
 
 
 @pytest.mark.parametrize("name", ["second-operand[int8]", "shared-axis[float32]", "resized[int8]"])
