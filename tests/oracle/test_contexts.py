@@ -1,6 +1,7 @@
 """Models in a context: both witnesses agree on them, their controls are sound, and their files have the form named."""
 
 import re
+from collections import Counter
 from itertools import islice
 
 import numpy as np
@@ -69,6 +70,15 @@ def test_in_a_control_no_cut_touches_another_operator(sample):
             assert graph.subject is None and graph.outputs
             for node in (node for node in graph.nodes if node.code in CUTS):
                 assert not any(map(graph.producer, node.inputs)) and not any(map(graph.consumers, node.outputs))
+
+
+def test_a_control_has_every_neighbour_of_its_case(sample):
+    """Or a runtime that lacks one would be blamed for the operator."""
+    for case, _ in sample:
+        graph, control = lower(case.call()), context_controls(case)[1]
+        neighbours = Counter(node.name for place, node in enumerate(graph.nodes) if place != graph.subject)
+        kept = Counter(node.name for node in lower(control.case.call()).nodes) if control else Counter()
+        assert neighbours <= kept, case.id
 
 
 def test_controls_are_shared_and_a_form_has_no_neighbours():

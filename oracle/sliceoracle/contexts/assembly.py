@@ -223,12 +223,16 @@ def _without_operator(b: Builder, draft: Draft) -> Draft:
     subject = graph.nodes[graph.subject]
     cuts = [node for node in graph.nodes if node.code in CUTS]
     pieces = {piece.name: piece for node in cuts for piece in node.outputs}
-    made = [x for node in cuts for x in node.inputs if graph.producer(x) and x.dtype == b.situation.dtype]
+    made = [x for node in cuts for x in node.inputs if graph.producer(x)]
     outputs = list({t.name: t for t in (*made, *graph.outputs) if t.name not in pieces}.values())
     # What is cut from a constant stays one, as it would if the runtime folded the cut.
     folded = {name for name in pieces if name not in graph.varying and "of-constant" in b.situation.context}
     inputs = [*graph.inputs, *(piece for name, piece in pieces.items() if name not in folded)]
     nodes = [node for node in graph.nodes if node.code not in CUTS]
+    for place, indices in enumerate(outputs):
+        if indices.dtype != b.situation.dtype:  # every output has the case's type
+            outputs[place] = b.node(Builtin.CAST, [indices], like=Tensor("", b.situation.dtype, None))
+            nodes.append(b.nodes[-1])
     for node in (node for node in cuts if node is not subject):
         operands = tuple(x if x.data is not None else b.like(x) for x in node.inputs)
         nodes.append(node._replace(inputs=operands, outputs=tuple(map(b.like, node.outputs))))

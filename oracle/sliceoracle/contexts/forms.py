@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from sliceoracle.contexts import layers
-from sliceoracle.contexts.builder import Builder
+from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder
 from sliceoracle.contexts.registry import SLICES, SPLITS, Stage, context, need
 from sliceoracle.dtypes import Shape, to_bytes
 from sliceoracle.graph import Builtin, Graph, Node, Tensor
@@ -51,14 +51,17 @@ def _computed(b: Builder, operands: Operands, names: tuple[str, ...]) -> str:
     for key, tensor in operands.items():
         if key != "input" and tensor.name in {given.name for given in b.inputs}:
             operands[key] = b.given(b.values[tensor.name], name=key)
-    return next(name for name in names if name in operands)
+    name = next(name for name in names if name in operands)
+    most = 127 if b.situation.dtype == "int8" else FLOAT16_WHOLE  # its control casts them to the case's type
+    need(all(abs(index) <= most for index in b.values[operands[name].name].tolist()), f"indices of at most {most}")
+    return name
 
 
 @context("extent-from-shape", Stage.INDICES, "with indices computed from SHAPE", ops=SLICES)
 def _extent_from_shape(b: Builder, operands: Operands) -> Operands:
     name = _computed(b, operands, ("size", "end"))
     wanted = b.values[operands[name].name]
-    need(len(wanted) == len(b.situation.shape) and np.abs(wanted).max() < 1 << 30, "a modest index for each axis")
+    need(len(wanted) == len(b.situation.shape), "an index for each axis")
     margins = b.ints(np.subtract(b.situation.shape, wanted))
     return {name: b.node(Builtin.SUB, [layers.shape(b, operands["input"]), margins], (0,))}
 
