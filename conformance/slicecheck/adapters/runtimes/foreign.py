@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from sliceoracle.dtypes import Array
 from sliceoracle.errors import Refused, Unsupported
 
@@ -27,6 +29,11 @@ def refusing(*errors: type[Exception]) -> Iterator[None]:
         yield
     except errors as error:
         raise Refused(" ".join(f"{type(error).__name__}: {error}".split())) from None
+
+
+def as_complex(y: Array) -> Array:
+    """For a runtime that holds a complex tensor as float32, with one more axis of length 2."""
+    return y.view(np.complex64)[..., 0] if y.dtype == np.float32 and y.shape[-1:] == (2,) else y
 
 
 @contextlib.contextmanager

@@ -8,14 +8,15 @@ import signal
 import subprocess
 from importlib import metadata
 
+import numpy as np
 from tosa_converter_for_tflite import tflite_flatbuffer_to_tosa_mlir
 from tosa_tools import tosa_reference_model
 
 from slicecheck.adapters.driver import ModelFile, graph_for
-from slicecheck.adapters.runtimes.foreign import bounded_memory, on_disk, refusing
-from slicecheck.contract import Crashed
+from slicecheck.adapters.runtimes.foreign import as_complex, bounded_memory, on_disk, refusing
+from slicecheck.contract import Crashed, Outputs
 from sliceoracle.call import Call
-from sliceoracle.dtypes import DTYPES, Array, dtype_name
+from sliceoracle.dtypes import DTYPES, Array, Shape, dtype_name
 from sliceoracle.errors import Refused, Unsupported
 from sliceoracle.graph import Graph
 
@@ -44,7 +45,7 @@ def run():
     outputs, status = tosa_reference_model.run(program, [a.view(f"u{{a.itemsize}}") for a in feeds[-1]])
     if status != tosa_reference_model.GraphStatus.TOSA_VALID:
         raise RuntimeError(status)
-    return [y.view(dtype) if y.size else y.astype(dtype) for y, dtype in zip(outputs, {dtypes})]
+    return [y.view(dtype){pairs} if y.size else y.astype(dtype) for y, dtype in zip(outputs, {dtypes})]
 """
 
 
@@ -74,7 +75,8 @@ class TOSA:
 
     def script(self, call: Call) -> str:
         graph = graph_for(self, call)
-        return _SCRIPT.format(steps=_steps(graph), dtypes=[tensor.dtype for tensor in graph.outputs])
+        pairs = "[..., 0]" if call.dtype == "complex64" else ""
+        return _SCRIPT.format(steps=_steps(graph), pairs=pairs, dtypes=[tensor.dtype for tensor in graph.outputs])
 
 
 def _steps(graph: Graph) -> list[list[str]]:
@@ -89,21 +91,27 @@ class _Session:
     def __init__(self, program: bytes, graph: Graph) -> None:
         self._program, self._graph = program, graph
 
-    def invoke(self, inputs: list[Array]) -> list[Array]:
+    def invoke(self, inputs: list[Array]) -> Outputs:
         if any(tensor.signature and -1 in tensor.signature for tensor in self._graph.inputs):
             raise Unsupported("the reference model's Python binding cannot fix a length that the model leaves open")
+        if any(tensor.dtype == "int4" for tensor in self._graph.inputs):
+            raise Unsupported("the reference model's Python binding cannot pass int4 tensors")
         bits = [a if DTYPES[dtype_name(a.dtype)].native else a.view(f"u{a.itemsize}") for a in inputs]
         with bounded_memory(inputs), refusing(RuntimeError, ValueError):
             outputs, status = tosa_reference_model.run(self._program, bits)
         if status != tosa_reference_model.GraphStatus.TOSA_VALID:
             raise Refused(str(status))
-        return [_typed(y, tensor.dtype) for y, tensor in zip(outputs, self._graph.outputs, strict=True)]
+        wanted = zip(outputs, self._graph.outputs, self._graph.invocations[-1].output_shapes, strict=True)
+        arrays = [_typed(y, tensor.dtype, shape) for y, tensor, shape in wanted]
+        return Outputs(arrays, shapes_checked=all(y.size for y in outputs))
 
 
-def _typed(y: Array, name: str) -> Array:
-    """The binding gives an empty output as float64, an unsigned one as signed, and bfloat16 as bytes."""
+def _typed(y: Array, name: str, shape: Shape) -> Array:
+    """The binding gives an empty output without its shape, an unsigned one as signed, and bfloat16 as bytes."""
     dtype = DTYPES[name]
     if not y.size:
-        return y.astype(dtype.numpy)
+        return np.empty(shape if 0 in shape else 0, dtype.numpy)
+    if dtype.kind == "complex":
+        return as_complex(y)
     untyped = y.dtype.kind == "V" or (y.dtype.kind == "i" and dtype.kind == "uint")
     return y.view(dtype.numpy) if untyped and y.itemsize == dtype.numpy.itemsize else y

@@ -11,7 +11,7 @@ import tvm
 from tvm.relax.frontend.tflite import from_tflite
 
 from slicecheck.adapters.driver import ModelFile
-from slicecheck.adapters.runtimes.foreign import refusing
+from slicecheck.adapters.runtimes.foreign import as_complex, refusing
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape
 
@@ -61,7 +61,7 @@ class _Session:
             found = main(*tensors)
         outputs = [y.numpy() for y in ([found] if isinstance(found, tvm.runtime.Tensor) else found)]
         if any(tensor.dtype == "complex64" for tensor in self._model.graph.outputs):
-            return [_as_complex(y) for y in outputs]
+            return [as_complex(y) for y in outputs]
         return outputs
 
 
@@ -78,7 +78,3 @@ def _compiled(model: ModelFile, shapes: tuple[Shape, ...], target: Any) -> Any:
 def _as_pairs(array: Array) -> Array:
     """The front end holds a complex tensor as float32, with one more axis of length 2."""
     return array[..., None].view(np.float32) if array.dtype == np.complex64 else array
-
-
-def _as_complex(y: Array) -> Array:
-    return y.view(np.complex64)[..., 0] if y.dtype == np.float32 and y.shape[-1:] == (2,) else y
