@@ -107,11 +107,6 @@ def test_our_model_is_the_converters(converted, name):
         table = f".subgraphs.0.tensors.{call.params.OPERANDS.index('input')}.quantization"
         call = replace(call, quantization=Quantization(*theirs[f"{table}.scale"], *theirs[f"{table}.zeroPoint"]))
     ours = read(call.tflite())
-    if call.op == "slice":
-        # The converter leaves out the empty options table that the schema gives SLICE. Our released models have it.
-        assert theirs.pop(".subgraphs.0.operators.0.builtinOptionsType") == 0
-        assert ours.pop(".subgraphs.0.operators.0.builtinOptionsType") == Slice.OPTIONS
-        del theirs[".subgraphs.0.operators.0.builtinOptions"]
     if name == "strided_slice-runtime":
         # The converter gives up on this output's rank. The masks fix it, and some runtimes need it, so we state it.
         output = ".subgraphs.0.tensors.4"

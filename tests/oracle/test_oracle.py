@@ -135,7 +135,8 @@ def test_the_schema_reads_the_model(params, dtype, rank, version):
     x = graph.tensors[graph.inputs[0]]
     assert x.type == getattr(schema.TensorType, dtype.upper())
     assert (x.quantization.scale[0], x.quantization.zeroPoint[0]) == (0.5, 1)
-    assert tuple(vars(graph.operators[0].builtinOptions).values()) == params.options()
+    options = graph.operators[0].builtinOptions  # SLICE has no table, as from the converter
+    assert (tuple(vars(options).values()) if options else ()) == params.options()
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

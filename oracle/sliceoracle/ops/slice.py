@@ -33,7 +33,7 @@ class Slice(Params):
 
     OP = "slice"
     CODE = 65
-    OPTIONS = 48
+    OPTIONS = 0  # the schema has an empty table for it, which the converter leaves out
     OPERANDS = ("input", "begin", "size")
     RULES: ClassVar = {
         "index-count": "begin and size have one entry per axis",
