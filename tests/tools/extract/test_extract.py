@@ -71,6 +71,7 @@ def test_converted_models_go_through_regenerate_and_run(converted, cli, tmp_path
     assert [result["outcome"] for result in results(tmp_path / "out").values()] == ["pass"] * text.count("- name:")
 
 
+@pytest.mark.slow
 def test_cases_compute_what_the_converted_model_computes(converted, survey):
     model = (converted / "mixed.tflite").read_bytes()
     interpreter = Interpreter(model_content=model, experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
@@ -87,12 +88,14 @@ def test_cases_compute_what_the_converted_model_computes(converted, survey):
     assert sorted(len(found.found[case.fingerprint].places) for case in cases(found)) == [1, 1, 1, 1, 2]
 
 
+@pytest.mark.slow
 def test_converted_loop_bodies_are_searched(converted, survey):
     found = survey((converted / "looping.tflite").read_bytes())
     assert calls(found) == {((3, 7), "x[:, 5:]"), ((3, 7), "x[:, 0:5]")}
     assert all("subgraph 0" not in place for one in found.found.values() for place in one.places)
 
 
+@pytest.mark.slow
 def test_converted_quantization_is_kept_exactly(converted, survey):
     data = (converted / "quantized.tflite").read_bytes()
     (case,) = cases(survey(data))
@@ -102,12 +105,14 @@ def test_converted_quantization_is_kept_exactly(converted, survey):
     assert (case.dtype, float(np.float32(case.quantization.scale)), case.quantization.zero_point) == ("int8", *real)
 
 
+@pytest.mark.slow
 def test_converted_buffers_outside_the_flatbuffer(converted, survey):
     outside = (converted / "outside.tflite").read_bytes()
     assert any(buffer.offset > 1 for buffer in schema.ModelT.InitFromPackedBuf(outside, 0).buffers)
     assert cases(survey(outside)) == cases(survey((converted / "mixed.tflite").read_bytes()))
 
 
+@pytest.mark.slow
 def test_an_unknown_length_can_be_assumed(converted, survey):
     found = survey((converted / "open.tflite").read_bytes(), unknown_length=3)
     assert calls(found) == {((3, 8), "x[:, 1:7:2]"), ((9,), "x[1:8:3]")}
@@ -335,6 +340,7 @@ def test_slices_of_other_kernels_are_left_out_by_name(survey, code, custom, name
 
 
 @pytest.mark.parametrize("name", ["mixed", "outside"])
+@pytest.mark.slow
 def test_a_cut_anywhere_is_noticed(converted, survey, name):
     data = (converted / f"{name}.tflite").read_bytes()
     end = len(data.rstrip(b"\0"))  # what follows is padding
@@ -361,6 +367,7 @@ def test_shared_lists_cannot_make_the_walk_endless(survey):
         survey(bytes(builder.Output()))
 
 
+@pytest.mark.slow
 def test_mutated_models_give_one_line_or_cases_that_load(converted, survey, tmp_path):
     rng, refused, written = random.Random(0), 0, set()
     # The converter lays out `outside` differently each time, so a seed would not fix what is done to it.

@@ -30,6 +30,7 @@ def values(**numbers):
     ("inputs", "batch"),
     [({}, 1), ({"unknown_length": 2}, 2), ({"shapes": values(x=(3, 8))}, 3), ({"shapes": (Setting("", (5, 8)),)}, 5)],
 )
+@pytest.mark.slow
 def test_lengths_and_indices_follow_from_the_input(converted, survey, trials, inputs, batch):
     found = survey(converted / "framed.tflite", trials, values=values(n=(3,)), **inputs)
     assert calls(found) == {
@@ -47,6 +48,7 @@ def test_lengths_and_indices_follow_from_the_input(converted, survey, trials, in
     } <= mixed
 
 
+@pytest.mark.slow
 def test_an_input_of_unknown_rank_needs_a_shape(converted, survey, trials):
     found = survey(converted / "open.tflite", trials)
     assert len(found.left_out) == 3 and found.runs[0].endswith("give --input-shape unranked=SHAPE")
@@ -87,12 +89,14 @@ def test_a_crash_or_a_huge_input_ends_only_that_run(survey, trials):
     assert calls(survey(model, trials)) == {((4, 6), "x[1:2, 1:2]", "runtime")}
 
 
+@pytest.mark.slow
 def test_an_endless_model_is_stopped(converted, survey):
     with contextlib.closing(Trials(0.5)) as trials:
         found = survey(converted / "looping.tflite", trials, values=values(n=((1 << 31) - 1,)))
     assert found.runs[0].endswith("no answer within 0.5 s") and len(calls(found)) == 2
 
 
+@pytest.mark.slow
 def test_mutated_models_are_run_without_harm(converted, survey, trials):
     rng, original, ran = random.Random(0), (converted / "framed.tflite").read_bytes(), 0
     for _ in range(20):
