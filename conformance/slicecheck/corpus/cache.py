@@ -19,7 +19,6 @@ from typing import Any
 
 import platformdirs
 
-import slicecheck
 import sliceoracle
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import write_files
@@ -69,7 +68,7 @@ def _prune(folder: Path) -> None:
 @functools.cache
 def _code() -> bytes:
     """A digest of the source that turns files into cases."""
-    ours = Path(slicecheck.__file__).parent
+    ours = Path(__file__).parents[1]
     folders = (ours / "corpus", ours / "support", Path(sliceoracle.__file__).parent)
     sources = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(sys.version.encode() + b"".join(sources)).digest()
