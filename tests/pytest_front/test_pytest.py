@@ -18,8 +18,10 @@ PLAN = "plan=split_v=wrong,split=skipped,slice.int8=crash"
 
 @pytest.fixture
 def session(tmp_path, small):
-    def run(*args, cases=True):
+    def run(*args, cases=True, experiments=False):
         selection = [f"--slicecheck-cases={small}", "--slicecheck-out=out"] if cases else []
+        if cases and not experiments:
+            selection.append("--slicecheck-no-experiments")
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest", *selection, *args]
         environment = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
@@ -37,7 +39,7 @@ def test_pytest_and_the_command_give_the_same_verdicts(session, cli, small, writ
     done = session(*MOODY, "--slicecheck-option", PLAN, "--junitxml=junit.xml", *flags)
     assert done.returncode == 1
     assert "3 failed, 13 passed, 3 skipped" in done.stdout  # without SPLIT, its refusal is inconclusive
-    cli("run", MOODY[1], "--cases", small, "--option", PLAN, "--out", "direct")
+    cli("run", MOODY[1], "--cases", small, "--option", PLAN, "--no-experiments", "--out", "direct")
     assert outcomes(tmp_path / "out") == outcomes(tmp_path / "direct")
     assert (tmp_path / "out/report.html").exists()
     assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase/failure")) == 3
@@ -50,6 +52,10 @@ def test_a_printed_node_id_reruns_its_test(session, tmp_path, flags):
     done = session(*MOODY, "slicecheck::small/reverse[int8-r3a1]", *flags)
     assert done.returncode == 0 and "1 passed" in done.stdout
     assert outcomes(tmp_path / "out") == {"small/reverse[int8-r3a1]": "pass"}
+
+
+def test_causes_are_found_by_experiment_too(session):
+    assert "Minimal" in session(*MOODY, "--slicecheck-option=plan=split_v=wrong", experiments=True).stdout
 
 
 def test_an_unknown_node_id_is_named(session):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import time
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +18,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.session.options import GATE, SELECTION, SETUP
+from slicecheck.session.whole_run import with_findings
 from slicecheck.support.errors import InputError
 
 _FLAG = "slicecheck"  # the node id of the suite that --slicecheck asks for
@@ -25,6 +28,7 @@ class Front:
     def __init__(self, config: pytest.Config, collected_by_xdist: list[Sequence[str]]) -> None:
         self._config, self._collected_by_xdist = config, collected_by_xdist
         self._plans: dict[str, SuiteState] = {}
+        self._started = time.monotonic()
         self._summaries: list[str] = []
         self._named: set[str] = set()  # node ids of that suite, given as arguments
         flags = {o.key: getattr(config.option, f"slicecheck_{o.key}") for o in (*SELECTION, *SETUP, *GATE)}
@@ -101,6 +105,8 @@ class Front:
             if len(done) > 1 and "out" in self._flags:
                 plan.folder /= folder_name(plan.key)
             run = _run(plan, selected)
+            with contextlib.chdir(self._config.invocation_params.dir):  # a test may have left it
+                run = with_findings(run, plan.corpus.entries, plan.setup, time.monotonic() - self._started)
             try:
                 text, status = replace(plan.gate, out=plan.folder_for(len(run.results))).finish(run)
             except InputError as error:
