@@ -1,79 +1,59 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
-# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
 format: 1
+edition: 2
 cases: [builtin]
 known:
-- reason: The Python binding cannot pass these dtypes.
+- reason: The C API has no type for these dtypes.
   outcome: skipped
-  dtype: [float16, uint32, uint8]
+  dtype: [float16, uint32]
+  except:
+  - strided_slice/clamping/down-to-one-below[float16-r6a3-cropped]
+  - strided_slice/high-rank/*
+  - strided_slice/huge-indices/bounds-past-16-bits[float16-r6a3-whole]
+  - strided_slice/masks/begin[float16-r6a3-cropped]
+  - strided_slice/masks/end-zero-with-a-stride[uint32-r6a3-cropped]
+  - strided_slice/masks/huge-slots[uint32-r6a3-unit]
+  - strided_slice/masks/all-32-bits[float16-r6a3-cropped]
+  - strided_slice/negative-indices/begin[float16-r6a3-cropped]
+  - strided_slice/shrink/with-end-mask[float16-r6a3-whole]
+  - strided_slice/strides/two-divides[float16-r6a3-cropped]
+  - strided_slice/strides/three-leaves-two[uint32-r6a3-whole]
 
-- reason: The Python binding cannot pass an empty input.
-  outcome: skipped
-  with: empty-input
-
-- reason: The Python binding cannot describe a tensor above rank 6.
+- reason: The C API cannot describe a tensor above rank 6.
   outcome: skipped
   min_rank: 7
 
-- reason: New axes take the output above rank 6, which the Python binding cannot describe.
+- reason: New axes take the output above rank 6, which the C API cannot describe.
   outcome: skipped
-  op: strided_slice
-  rank: 5
-  with: [new-axis, end-mask]
-  without: [wide-stride, shrink, ellipsis]
-
-- reason: New axes take the output above rank 6, which the Python binding cannot describe.
-  outcome: skipped
-  op: strided_slice
-  dtype: [float32, int32, int64, int8]
-  rank: 5
-  with: [new-axis, whole-input]
-  without: runtime-indices
-
-- reason: New axes take the output above rank 6, which the Python binding cannot describe.
-  outcome: skipped
-  op: strided_slice
-  dtype: [bfloat16, complex64, float32, float8_e5m2, int32, int8, uint64]
-  with: [new-axis, end-mask, cuts-first-axis]
-  without: [wide-stride, negative-end]
-  except:
-  - strided_slice/combinations/*
-  - strided_slice/new-axis/on-both-sides[*
-  - strided_slice/new-axis/between-a-shrink-and-a-range[*
-  - strided_slice/new-axis/new-on-every-axis[*
-
-- reason: New axes take the output above rank 6, which the Python binding cannot describe.
-  outcome: skipped
-  op: strided_slice
   with: new-axis
   match:
+  - strided_slice/ellipsis/main-types-new-axis[float32-5x2x3x4x7]
+  - strided_slice/ellipsis/main-types-new-axis[int8-5x2x3x4x7]
+  - strided_slice/ellipsis/main-types-new-axis[uint8-5x2x3x4x7]
   - strided_slice/ellipsis/main-types-new-axis[int16-5x2x3x4x7]
+  - strided_slice/ellipsis/main-types-new-axis[int32-5x2x3x4x7]
+  - strided_slice/ellipsis/main-types-new-axis[int64-5x2x3x4x7]
+  - strided_slice/high-rank/*
   - strided_slice/new-axis/two-after[uint64-r5a0-whole]
   - strided_slice/new-axis/two-after[float64-r5a4-unit]
   - strided_slice/new-axis/two-after[float8_e4m3fn-r5a2-cropped-runtime]
   - strided_slice/new-axis/two-after[bfloat16-r5a3-cropped]
+  - strided_slice/new-axis/on-both-sides[float64-r5a0-unit]
+  - strided_slice/new-axis/on-both-sides[bfloat16-r5a4-cropped]
+  - strided_slice/new-axis/on-both-sides[float32-r5a2-whole]
+  - strided_slice/new-axis/on-both-sides[complex64-r5a1-whole-runtime]
   - strided_slice/new-axis/more-than-eight-entries[*
-
-- reason: There are no entries, and the Python binding cannot pass an empty index input.
-  outcome: skipped
-  rank: 0
-  with: [runtime-indices, scalar-output]
-
-- reason: There are no entries, and the Python binding cannot pass an empty index input.
-  outcome: skipped
-  op: strided_slice
-  with: runtime-indices
-  match: strided_slice/short-indices/no-entries[*
+  - strided_slice/new-axis/new-on-every-axis[float32-r5]
+  - strided_slice/new-axis/new-on-every-axis[int8-r5]
+  - strided_slice/new-axis/new-on-every-axis[uint8-r5]
+  - strided_slice/new-axis/new-on-every-axis[int16-r5]
+  - strided_slice/new-axis/new-on-every-axis[int32-r5]
+  - strided_slice/new-axis/new-on-every-axis[int64-r5]
 
 - reason: The loader or the kernels lack these dtypes.
   outcome: refused
   dtype: [bfloat16, bool, complex64, float64, float8_e4m3fn, float8_e5m2, int4, int8, string, uint16, uint64]
   class: valid
-
-- reason: int16 without quantization crashes it.
-  outcome: crash
-  dtype: int16
-  with: unquantized
 
 - reason: Only STRIDED_SLICE has an int16 kernel.
   outcome: refused
@@ -81,11 +61,33 @@ known:
   dtype: int16
   class: valid
 
+- reason: STRIDED_SLICE has no uint8 kernel.
+  outcome: refused
+  op: strided_slice
+  dtype: uint8
+  class: valid
+
 - reason: SLICE has no int32 or int64 kernel.
   outcome: refused
   op: slice
   dtype: [int32, int64]
   class: valid
+
+- reason: STRIDED_SLICE with constant indices stops at rank 5.
+  outcome: refused
+  op: strided_slice
+  rank: 6
+  class: valid
+  without: runtime-indices
+
+- reason: nnfw_run takes outputs of open length only once an input was resized, and these models have none that can be.
+  outcome: refused
+  op: split
+  with: [runtime-indices, empty-input]
+
+- reason: nnfw_run takes outputs of open length only once an input was resized, and these models have none that can be.
+  outcome: refused
+  match: contexts/forms/runtime-between[of-constant-split-float32]
 
 - reason: One entry is read per axis, so short index vectors lead into stray memory.
   outcome: wrong
@@ -98,75 +100,85 @@ known:
   flaky: true
   with: breaks-index-count
 
-- reason: begin + size overflows, and what follows depends on the free memory.
-  outcome: accepted
+- reason: Run-time int64 indices are read as int32, which gives another shape or a refusal.
+  outcome: wrong
   flaky: true
-  match: slice/invalid/*overflows*
-
-- reason: STRIDED_SLICE stops at rank 5.
-  outcome: refused
-  op: strided_slice
-  rank: 6
+  op: slice
+  dtype: [float32, uint8]
   class: valid
-  except:
-  - strided_slice/reverse/four-leaves-three[int64-r6a3-whole-runtime]
-  - strided_slice/strides/two-leaves-one[int16-r6a3-whole-runtime]
-  - survivors/rank-six/masks-on-every-axis[even-runtime-float32]
+  with: [runtime-indices, int64-indices]
+
+- reason: SPLIT_V does not work out the shapes of outputs of open length.
+  outcome: refused
+  match: contexts/forms/resized-between[before-relu+resized-up-split_v-float32]
+
+- reason: SPLIT_V does not work out the shapes of outputs of open length.
+  outcome: wrong
+  op: split_v
+  class: valid
+  with: runtime-indices
 
 - reason: SPLIT_V succeeds and writes nothing.
   outcome: wrong
   op: split_v
-  dtype: [float32, int32, int64]
-  except: split_v/values/zeros[*
+  class: valid
+  except:
+  - split_v/empty/split-axis[*
+  - split_v/empty/split-axis-one-output[*
+  - split_v/empty/split-axis-with-minus-one[*
+  - split_v/empty/axis-before[*
+  - split_v/empty/axis-after[*
+  - split_v/high-rank/rank-6-empty[float32]
+  - split_v/large/past-24-bits-of-an-empty-input[*
+
+- reason: SPLIT_V does not check its parameters.
+  outcome: accepted
+  op: split_v
+  class: invalid
+
+- reason: new_axis_mask is ignored.
+  outcome: refused
+  match:
+  - contexts/views/new-axes[added-float32]
+  - contexts/views/new-axes[image-float32]
 
 - reason: new_axis_mask is ignored.
   outcome: wrong
   op: strided_slice
   with: new-axis
 
-- reason: A shrunk axis with end_mask is copied to its end, past the output. Whether that crashes depends on the heap.
-  outcome: crash
-  flaky: true
+- reason: A shrunk axis with end_mask is copied to its end, past the output.
+  outcome: wrong
   op: strided_slice
   with: [shrink, overlapping-masks]
+  except:
+  - strided_slice/disputed/*
+  - strided_slice/shrink/with-begin-mask-at-zero[*
 
-- reason: STRIDED_SLICE crashes with run-time indices.
+- reason: A stride near INT32_MAX crashes it.
   outcome: crash
   op: strided_slice
-  with: runtime-indices
-  except:
-  - strided_slice/empty/end-zero[float32-r5a1-unit-runtime]
-  - strided_slice/empty/backwards[int16-r5a2-unit-runtime]
-  - strided_slice/empty/backwards-by-less-than-the-stride[int16-r3a1-unit-runtime]
-  - strided_slice/empty/end-below-the-axis[int64-r3a1-cropped-runtime]
-  - strided_slice/empty/down-backwards[int16-r2a0-whole-runtime]
-  - strided_slice/empty/down-to-minus-one[*
-  - strided_slice/empty/max-to-min[float32-r2a0-whole-runtime]
-  - strided_slice/empty/beside-a-shrink[*
+  class: valid
+  with: [huge-stride, empty-ellipsis]
+  match: strided_slice/corners/*
 
 - reason: ellipsis_mask is ignored.
   outcome: wrong
   op: strided_slice
-  min_rank: 2
   with: ellipsis
   except:
-  - strided_slice/corners/extreme[int16-r4a]
+  - strided_slice/corners/*
+  - strided_slice/ellipsis/trailing[float32-7]
   - strided_slice/ellipsis/covers-nothing[*
-
-- reason: ellipsis_mask is ignored.
-  outcome: wrong
-  op: strided_slice
-  with: ellipsis
-  match:
-  - strided_slice/disputed/entry-after-an-empty-ellipsis
-  - strided_slice/ellipsis/alone[int16-7]
+  - strided_slice/ellipsis/slots-ignored-at-the-end[int16-7]
+  - survivors/negative-indices/before-empty-ellipsis[float32]
 
 - reason: offset is ignored.
   outcome: wrong
   op: strided_slice
   with: offset
   except:
-  - strided_slice/disputed/*
+  - strided_slice/disputed/offset-from-a-negative-begin-to-zero
   - strided_slice/offset/shrunk[float32-r4a3-whole]
   - strided_slice/offset/shrunk[int32-r5a2-whole]
   - strided_slice/offset/zero[int32-r5a1-whole]
@@ -179,12 +191,32 @@ known:
   with: [clamped-begin, empty-output]
   except: strided_slice/empty/max-to-min[*
 
-- reason: Run-time int64 indices are misread, which leads into stray memory.
+- reason: A stride near INT32_MAX crashes it.
   outcome: crash
-  flaky: true
-  op: slice
-  dtype: float32
-  with: [runtime-indices, int64-indices]
+  op: strided_slice
+  class: valid
+  with: huge-stride
+  without: negative-stride
+  except:
+  - strided_slice/huge-indices/stride-two-to-the-30[*
+  - strided_slice/known-bugs/stride-int32-max
+
+- reason: STRIDED_SLICE does not check its parameters.
+  outcome: accepted
+  op: strided_slice
+  class: invalid
+
+- reason: STRIDED_SLICE takes int64 indices, and misreads them.
+  outcome: wrong
+  op: strided_slice
+  with: int64-indices
+  except:
+  - strided_slice/disputed/int64-indices[int8-r2a1]
+  - strided_slice/disputed/int64-indices[int32-r1a0]
+  - strided_slice/disputed/int64-indices[uint8-r4a2]
+  - strided_slice/disputed/int64-indices-negative[uint8-r2a1]
+  - strided_slice/disputed/int64-indices-negative[int32-r1a0-runtime]
+  - strided_slice/disputed/int64-indices-negative[int8-r2a1]
 
 - reason: SLICE gives wrong data from rank 5.
   outcome: wrong
@@ -193,47 +225,60 @@ known:
   class: valid
   without: empty-output
   except:
-  - slice/counters/outer-product-past-8-bits[float32-r5a2-runtime-int64]
   - slice/counters/run-of-4096[float32-r5a4-runtime]
   - slice/counters/run-past-4096[float32-r5a4]
+  - slice/quantization/*
   - slice/scalars/one-element[float32-r5a4]
-  - slice/values/extremes[float32-r5a4]
+  - slice/values/*
 
-- reason: An empty SLICE at rank 6 crashes.
-  outcome: crash
+- reason: From rank 5, SLICE can write to an empty output.
+  outcome: wrong
   op: slice
   min_rank: 5
-  match: survivors/rank-six/no-size[zero-r6a0]
+  class: valid
+  match:
+  - slice/empty/size-zero-at-the-length[float32-r5a0-unit]
+  - slice/empty/input-minus-one[uint8-r5a2-cropped-runtime]
+  - slice/empty/input-beside-a-cut[float32-r5a0-cropped]
+  - survivors/rank-six/no-size[zero-r6a0]
 
-- reason: A stride near INT32_MAX crashes it.
-  outcome: crash
-  op: strided_slice
-  with: [huge-stride, cuts-first-axis]
-  without: negative-stride
-  except:
-  - strided_slice/huge-indices/stride-two-to-the-30[float32-r3a2-cropped]
-  - strided_slice/known-bugs/stride-int32-max
-
-- reason: STRIDED_SLICE does not check its parameters.
+- reason: SLICE misses a begin past the axis with size -1 and an end that overflows.
   outcome: accepted
-  op: strided_slice
-  class: invalid
-  except:
-  - strided_slice/invalid/zero-stride[int8-r3a1]
-  - strided_slice/invalid/zero-stride-on-a-masked-axis[int8-r1a0]
-  - strided_slice/invalid/zero-stride-on-an-empty-range[int8-r3a1]
-  - strided_slice/invalid/zero-stride-on-a-shrunk-axis[int8-r2a1]
-  - strided_slice/invalid/zero-stride-on-the-first-axis[int8-r3a0]
-
-- reason: STRIDED_SLICE takes int64 indices, and misreads them.
-  outcome: wrong
-  op: strided_slice
-  dtype: [float32, int16, int64]
-  with: int64-indices
+  op: slice
+  match:
+  - slice/invalid/begin-past-the-length-with-minus-one[*
+  - slice/invalid/end-overflows-int32[*
 
 - reason: int64 indices are cut to 32 bits.
   outcome: accepted
   op: slice
+  class: invalid
+  with: int64-indices
   match:
-  - slice/invalid/int64-begin-past-32-bits[float32-r3a1]
-  - slice/invalid/int64-size-past-32-bits[float32-r5a3]
+  - slice/invalid/int64-*
+
+- reason: STRIDED_SLICE can write to an empty output.
+  outcome: wrong
+  match:
+  - strided_slice/empty/input[int32-r5a3-unit-runtime]
+  - strided_slice/empty/input-beside-a-cut[int32-r4a2-unit]
+  - strided_slice/empty/input-beside-a-cut[int64-r2a0-whole]
+  - survivors/empty-ranges/unit-axis[before-r2a0-int64]
+
+- reason: A length past 2^24 is rounded.
+  outcome: wrong
+  match: strided_slice/float-lengths/*
+
+- reason: With run-time indices STRIDED_SLICE takes rank 6, and gets it wrong.
+  outcome: wrong
+  op: strided_slice
+  rank: 6
+  class: valid
+  with: runtime-indices
+
+- reason: STRIDED_SLICE does not work out its output's shape from indices that the model computes.
+  outcome: wrong
+  match:
+  - contexts/forms/mixed-strided[extent-from-shape-float32]
+  - contexts/forms/mixed-strided[packed-indices-float32]
+  - contexts/forms/mixed-masks[:_:3_:-packed-indices-int32]

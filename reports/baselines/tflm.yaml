@@ -1,24 +1,11 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
-# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
 format: 1
+edition: 2
 cases: [builtin]
 known:
 - reason: The Python binding cannot pass these dtypes.
   outcome: skipped
   dtype: [bfloat16, float8_e4m3fn, float8_e5m2, int4, string, uint16]
-
-- reason: Rank-6 SLICE aborts.
-  outcome: crash
-  op: slice
-  dtype: [bool, float32, int16, int32, int8]
-  min_rank: 6
-  with: cuts-middle-axis
-
-- reason: Rank-6 SLICE aborts.
-  outcome: crash
-  op: slice
-  min_rank: 6
-  match: slice/high-rank/rank-6-long-rows
 
 - reason: The kernels lack these dtypes.
   outcome: refused
@@ -36,12 +23,23 @@ known:
   op: [split, split_v, strided_slice]
   class: valid
   with: runtime-indices
+  except:
+  - contexts/forms/mixed-split_v[constant-axis-float32]
+  - contexts/forms/mixed-split_v[constant-axis-int8]
+  - contexts/forms/mixed-split_v[packed-indices-float32]
+  - contexts/forms/mixed-split_v[packed-indices-int8]
+  - contexts/forms/runtime-sizes[*
 
 - reason: An empty output is taken for a dynamic tensor.
   outcome: refused
   min_rank: 2
   class: valid
   with: empty-output
+
+- reason: SLICE aborts above rank 5.
+  outcome: crash
+  op: slice
+  min_rank: 6
 
 - reason: new_axis_mask is not implemented.
   outcome: refused
@@ -53,6 +51,10 @@ known:
   class: valid
   with: ellipsis
   without: empty-ellipsis
+
+- reason: Empty index vectors are not taken for constants.
+  outcome: refused
+  match: strided_slice/scalars/no-entries[*
 
 - reason: There must be one entry per axis.
   outcome: refused
@@ -70,22 +72,13 @@ known:
 - reason: A stride near INT32_MAX crashes it or gives wrong data.
   outcome: crash
   op: strided_slice
-  max_rank: 3
-  with: [huge-stride, end-mask]
-  except:
-  - strided_slice/corners/extreme[float32-r2b]
-  - strided_slice/corners/extreme[int8-r2b]
-  - strided_slice/corners/extreme[int16-r2b]
-  - strided_slice/corners/extreme[int32-r2b]
-
-- reason: A stride near INT32_MAX crashes it or gives wrong data.
-  outcome: crash
-  op: strided_slice
-  with: [huge-stride, cuts-last-axis]
+  class: valid
+  with: huge-stride
   without: negative-stride
   except:
   - strided_slice/bool/huge-indices-stride-two-to-the-30
-  - strided_slice/huge-indices/stride-two-to-the-30[float32-r3a2-cropped]
+  - strided_slice/huge-indices/stride-int32-max[bool-r3a0-whole]
+  - strided_slice/huge-indices/stride-two-to-the-30[*
   - strided_slice/known-bugs/stride-int32-max
 
 - reason: Vector lengths are not checked, so the result depends on stray memory.
@@ -100,10 +93,11 @@ known:
   class: invalid
   without: breaks-axis-range
 
-- reason: Empty index vectors are not taken for constants.
-  outcome: refused
-  match: strided_slice/scalars/no-entries[*
-
 - reason: The shape check rounds a length past 2^24.
   outcome: refused
   match: strided_slice/float-lengths/full-axis
+
+- reason: A stride near INT32_MAX crashes it or gives wrong data.
+  outcome: wrong
+  with: huge-stride
+  match: strided_slice/corners/extreme[*-r3a]

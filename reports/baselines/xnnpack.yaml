@@ -1,70 +1,61 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
-# `--update-baseline` rewrites this file and keeps each `reason`, but no comments.
 format: 1
+edition: 2
 cases: [builtin]
 known:
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK takes only float32, float16, int8 and uint8.
   outcome: skipped
   dtype: [bfloat16, bool, complex128, complex64, float64, float8_e4m3fn, float8_e5m2, int16, int32, int4, int64, string,
     uint16, uint32, uint64]
   except: split/invalid/no-outputs[*
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK has no SPLIT_V.
   outcome: skipped
   op: split_v
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: strided_slice
-  with: wide-stride
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK takes only constant indices.
   outcome: skipped
   with: runtime-indices
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK takes int8 and uint8 only with quantization.
   outcome: skipped
-  op: strided_slice
+  with: unquantized
+
+- reason: XNNPACK takes only stride 1.
+  outcome: skipped
+  with: wide-stride
+
+- reason: XNNPACK takes only stride 1.
+  outcome: skipped
   with: negative-stride
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines shrink_axis_mask.
   outcome: skipped
-  op: strided_slice
   with: shrink
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines new_axis_mask.
   outcome: skipped
-  op: strided_slice
   with: new-axis
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines ellipsis_mask.
   outcome: skipped
-  op: strided_slice
   with: ellipsis
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK needs one entry for each axis.
+  outcome: skipped
+  with: short-indices
+
+- reason: XNNPACK splits only into two to four pieces.
   outcome: skipped
   op: split
   with: many-outputs
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK splits only into two to four pieces.
   outcome: skipped
   op: split
   with: one-output
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: [slice, strided_slice]
-  class: [disputed, invalid]
-  without: breaks-past-end
-  except:
-  - slice/invalid/begin-past-the-length-with-minus-one[*
-  - slice/invalid/int64-begin-past-32-bits[*
-  - strided_slice/disputed/offset-past-the-axis
-  - strided_slice/disputed/offset-from-a-negative-begin-to-zero
-  - strided_slice/disputed/offset-with-end-mask
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines a SLICE with a size of 0.
   outcome: skipped
   op: slice
   with: empty-output
@@ -76,73 +67,40 @@ known:
   - slice/empty/at-the-length-on-every-axis[uint8-r1]
   - survivors/rank-six/no-size[rest-of-nothing-r6a5]
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  with: unquantized
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: strided_slice
-  with: short-indices
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: split
-  match: split/pieces/*
-  except:
-  - split/pieces/two-halves[*
-  - split/pieces/two-single-indices[*
-  - split/pieces/three-of-five[*
-  - split/pieces/three-single-indices[*
-  - split/pieces/four-of-two[*
-  - split/pieces/four-of-four[*
-  - split/pieces/four-single-indices[*
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: strided_slice
-  with: stray-mask-bits
-  without: begin-mask
-
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines a SLICE above rank 6.
   outcome: skipped
   op: slice
   min_rank: 7
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
+- reason: XNNPACK declines the call, and the CPU kernel refuses it or would answer.
   outcome: skipped
-  op: slice
-  match: slice/invalid/int64-end-overflows
+  op: [slice, strided_slice]
+  class: [disputed, invalid]
+  without: breaks-past-end
+  except:
+  - slice/invalid/begin-past-the-length-with-minus-one[*
+  - slice/invalid/int64-begin-past-32-bits[*
+  - strided_slice/disputed/offset-from-a-negative-begin-to-zero
 
-- reason: XNNPACK does not take these, so the CPU kernel would answer.
-  outcome: skipped
-  op: split
-  match:
-  - split/channel-groups/channels[1x3x2x12-6]
-  - split/channel-groups/channels[2x3x2x24-6]
-  - split/channel-groups/channels[1x3x2x36-6]
-  - split/channel-groups/channels[1x3x2x60-6]
-  - split/disputed/int64-axis
-
-- reason: XNNPACK takes the operator, then fails to prepare it.
+- reason: XNNPACK takes a scalar, then fails to prepare it.
   outcome: refused
   rank: 0
 
-- reason: XNNPACK takes the operator, then fails to prepare it.
+- reason: XNNPACK takes a SPLIT above rank 6, then fails to prepare it.
   outcome: refused
   op: split
-  match: split/high-rank/ranks-7-to-9[*
+  min_rank: 7
 
-- reason: SLICE bounds are not checked, and SPLIT with no outputs crashes.
+- reason: A num_splits below 1 crashes it.
+  outcome: crash
+  op: split
+  with: breaks-split-count
+
+- reason: SLICE's bounds are not checked.
   outcome: accepted
+  op: slice
   class: invalid
-  without: [breaks-uneven, breaks-axis-range]
-
-- reason: An end of 0 is taken for "to the end", so an empty result is not empty.
-  outcome: wrong
-  op: strided_slice
-  with: backwards-range
-  match: strided_slice/corners/*
+  except: slice/invalid/int64-end-overflows
 
 - reason: An end of 0 is taken for "to the end", so an empty result is not empty.
   outcome: wrong
@@ -155,3 +113,34 @@ known:
   - strided_slice/known-bugs/begin-at-the-length
   - strided_slice/offset/*
   - survivors/empty-ranges/two-axes[*
+  - survivors/thin-corners/*
+
+- reason: An end of 0 is taken for "to the end", so an empty result is not empty.
+  outcome: wrong
+  op: strided_slice
+  with: [backwards-range, clamped-begin, end-mask]
+
+- reason: XNNPACK splits only into two to four pieces.
+  outcome: skipped
+  op: split
+  match:
+  - split/channel-groups/channels[1x3x2x12-6]
+  - split/channel-groups/channels[2x3x2x24-6]
+  - split/channel-groups/channels[1x3x2x36-6]
+  - split/channel-groups/channels[1x3x2x60-6]
+  - split/pieces/five-of-three[*
+  - split/pieces/seven-single-indices[*
+  - split/pieces/eight-of-three[*
+  - split/pieces/single-indices-main-types[*
+
+- reason: XNNPACK declines these masks even where their bits lie past the entries.
+  outcome: skipped
+  op: strided_slice
+  with: stray-mask-bits
+  without: begin-mask
+
+- reason: XNNPACK declines the call, and the CPU kernel refuses it or would answer.
+  outcome: skipped
+  match:
+  - slice/invalid/int64-end-overflows
+  - split/disputed/int64-axis

@@ -6,3 +6,4 @@ cases:
   - {name: long-axis, why: "A SLICE of an axis that needs more than WebGPU's 65,535 work groups returns zeros.", op: slice,
      shape: [16777219], begin: [1], size: [2]}
   - {name: empty-range, why: It takes an empty range and then fails to compile., op: strided_slice, shape: [9], index: "11:-1:2"}
+  - {name: scalar, why: A SLICE of a scalar crashes., op: slice, shape: [], begin: [], size: [], values: [1]}

@@ -14,4 +14,10 @@ cases:
   - {name: huge-stride, why: Stride INT32_MAX crashes., shape: [2], index: "1:2:2147483647", values: [1, 2]}
   - {name: shrink-with-end-mask, why: A shrunk axis with `end_mask` writes past the output., shape: [7],
      begin: [0], end: [0], strides: [1], end_mask: 1, shrink_axis_mask: 1, values: [1, 2, 3, 4, 5, 6, 7]}
+  - {name: split-v-runtime, why: SPLIT_V does not work out its outputs' shapes from run-time sizes., op: split_v, shape: [2],
+     axis: 0, size_splits: [1, 1], index_mode: runtime, values: [1, 2]}
+  - {name: empty-input, why: A slice of an empty axis writes past the output., shape: [0, 2], index: ":, 0:1"}
+  - {name: length-past-24-bits, why: A length past 2^24 is rounded., shape: [0, 16777217], index: ":, ::1048576"}
+  - {name: begin-past-the-length, why: A SLICE that begins past the axis with size -1 is accepted., op: slice, shape: [2],
+     begin: [4], size: [-1], expect: invalid, values: [1, 2]}
   - {name: zero-stride, why: Stride 0 is accepted., shape: [2], index: "0:2:0", expect: invalid, values: [1, 2]}

@@ -83,9 +83,12 @@ class Runtime:
         lite.invoke()
         outputs = [lite.get_tensor(tensor["index"]) for tensor in lite.get_output_details()]
         self.first = self.first or outputs
-        if self.fault == "fuses" and {"SPLIT", "RELU"} <= {op["op_name"] for op in lite._get_ops_details()}:
+        operators = {op["op_name"] for op in lite._get_ops_details()}
+        if self.fault == "fuses" and {"SPLIT", "RELU"} <= operators:
             return [y + 1 for y in outputs]
-        return [np.resize(y, old.shape) for y, old in zip(outputs, self.first)]  # keeps the first shapes
+        if self.fault == "keeps-shapes" and "SLICE" in operators:
+            return [np.resize(y, old.shape) for y, old in zip(outputs, self.first)]
+        return outputs
 """
 
 
@@ -188,7 +191,7 @@ def test_long_index_arrays_keep_their_own_files():
     assert try_script(files, Setup("any")).outcome == "pass"
 
 
-@pytest.mark.parametrize(("name", "fault"), [("relu", "fuses"), ("resized", "none")])
+@pytest.mark.parametrize(("name", "fault"), [("relu", "fuses"), ("resized", "keeps-shapes")])
 def test_a_case_in_a_context_gets_its_whole_model(shrink, tmp_path, name, fault):
     said = shrink(":Runtime", name, "--option", f"fault={fault}", "--out", "bug", "--seconds", "0")
     assert "repro.py was run, and shows the failure" in said

@@ -46,6 +46,13 @@ def run():
             info[1 : 2 + len(shape)] = len(shape), *shape
             nnfw("set_input_tensorinfo", i, info)
 
+    def impossible(i):
+        shape = info[2 : 2 + info[1]]
+        if min(shape, default=0) < 0 or np.prod(shape, dtype=float) * np.dtype(dtypes[i]).itemsize > buffers[i].size:
+            print("output", i, "has the shape", shape)
+            return True
+
+    dtypes = {dtypes}
     onert.nnfw_create_session(byref(session))
     nnfw("load_model_from_file", MODEL.encode())
     nnfw("set_available_backends", {backends!r})
@@ -61,16 +68,16 @@ def run():
         buffers = [np.full(size, 0xA5, np.uint8) for size in {rooms}]
         for i, buffer in enumerate(buffers):
             nnfw("output_tensorinfo", i, info)
+            if i not in {open_outputs} and impossible(i):
+                return []
             nnfw("set_output", i, info[0], c_void_p(buffer.ctypes.data), c_size_t(buffer.size))
         nnfw("run")
     outputs = []
-    for i, (buffer, dtype) in enumerate(zip(buffers, {dtypes})):
+    for i, buffer in enumerate(buffers):
         nnfw("output_tensorinfo", i, info)
-        shape = info[2 : 2 + info[1]]
-        if min(shape, default=0) < 0:
-            print("output", i, "has the shape", shape)
+        if impossible(i):
             return []
-        outputs.append(np.ndarray(shape, dtype, buffer))
+        outputs.append(np.ndarray(info[2 : 2 + info[1]], dtypes[i], buffer))
         if (buffer[outputs[i].nbytes :] != 0xA5).any():
             print("onert wrote past output", i)
             return []
@@ -111,9 +118,15 @@ class Onert:
 
     def script(self, call: Call) -> str:
         graph = graph_for(self, call)
-        dtypes = [tensor.dtype for tensor in graph.outputs]
         before, after = _stand_in_shapes(graph)
-        return _SCRIPT.format(backends=self._backends, before=before, after=after, rooms=_rooms(graph), dtypes=dtypes)
+        return _SCRIPT.format(
+            backends=self._backends,
+            before=before,
+            after=after,
+            rooms=_rooms(graph),
+            dtypes=[tensor.dtype for tensor in graph.outputs],
+            open_outputs=[i for i, tensor in enumerate(graph.outputs) if tensor.signature],
+        )
 
 
 class _Session:
