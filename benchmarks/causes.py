@@ -104,18 +104,17 @@ def pairs(bench: Bench, drawn: Sequence[Sequence[Fault]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--singles", type=int, default=len(FAULTS))
-    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--singles", type=int, default=96)
+    parser.add_argument("--pairs", type=int, default=64)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
-    parser.add_argument("--skip", type=int, default=0, help="singles to pass over first")
     options = parser.parse_args()
     bench, chance = Bench(options.every, options.calls), random.Random(1)
     half = [fault for fault in FAULTS if zlib.crc32(fault.name.encode()) % 2 == (options.half == "tuning")]
     half.sort(key=lambda fault: fault.name)
     chance.shuffle(half)
     print(f"{len(bench.entries):,} cases, {len(half)} faults")
-    singles(bench, half[options.skip :][: options.singles])
+    singles(bench, half[: options.singles])
     pairs(bench, [chance.sample(half, 2) for _ in range(options.pairs)])
     print(f"Experiments: median {sorted(bench.made)[len(bench.made) // 2]}. {time.process_time():.0f} CPU-seconds")
 

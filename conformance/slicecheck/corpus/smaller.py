@@ -44,8 +44,7 @@ def plainer_cases(case: Case) -> Iterator[Case]:
     yield replace(case, values=None)
     yield replace(case, index_mode="constant")
     yield replace(case, index_dtype="int32")
-    if case.values is None:
-        yield with_dtype(case, "float32")
+    yield with_dtype(case, "float32")
     yield replace(case, quantization=DEFAULT_QUANTIZATION.get(case.dtype))
     if 0 in case.shape:
         yield replace(case, shape=tuple(length or 1 for length in case.shape), values=None)
@@ -134,10 +133,10 @@ def _flattened(case: Case) -> Iterator[Case]:
     if not windows or case.values is not None or case.context or not all(windows[-1].axes) or not case.shape:
         return
     kept = windows[-1].axes
-    size, start = math.prod(map(len, kept)), max(axis.start for axis in kept)
-    reach = int(np.ravel_multi_index([max(axis[0], axis[-1]) for axis in kept], case.shape))
+    size, row, start = math.prod(map(len, kept)), len(kept[-1]), max(axis.start for axis in kept)
+    near, far = (int(np.ravel_multi_index([end(a[0], a[-1]) for a in kept], case.shape)) for end in (min, max))
     for other, bits in ((case, 32), (with_dtype(case, "float32"), DTYPES[case.dtype].bits or 32)):
-        for first, count in ((0, len(kept[-1])), (0, size), (start, 1), (start, len(kept[-1])), (reach, 1)):
+        for first, count in ((0, row), (0, size), (start, 1), (start, row), (near, size), (far, 1)):
             if call := on_one_axis(case.params, first * bits // 32, -(-count * bits // 32)):
                 yield replace(other, shape=call[0], params=call[1])
 

@@ -125,7 +125,9 @@ class _Inquiry:
                 )
             else:
                 alike = trail.manner == failure.manner and trail.result.klass == failure.result.klass
-            return alike and Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
+            # The interpreter's other dtypes were never tried.
+            dtypes = trail.reach.dtypes if failure.case.dtype in failure.case.params.DTYPES else frozenset()
+            return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
         return max((t for t in self.trails if t.case.op == failure.case.op and fits(t)), key=_narrowness, default=None)
 

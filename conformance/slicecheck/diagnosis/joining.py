@@ -92,7 +92,10 @@ def join(
     linked = set(links)
     tests: list[Callable[[Bug, Bug], bool]] = [
         lambda a, b: any(pair in linked or pair[::-1] in linked for pair in itertools.product(a.trails, b.trails)),
-        lambda a, b: any(_alike(*pair) or _same_threshold(*pair) for pair in itertools.product(a.trails, b.trails)),
+        lambda a, b: any(
+            _alike(*pair) or _same_threshold(*pair) or _same_overflow(*pair)
+            for pair in itertools.product(a.trails, b.trails)
+        ),
         lambda a, b: all(t.case.op in unchecked and t.result.outcome == Outcome.ACCEPTED for t in (a + b).trails),
         _share_a_feature,
         lambda a, b: _share_a_region(a, b, passing),
@@ -111,12 +114,18 @@ def join(
 
 def _alike(a: Trail, b: Trail) -> bool:
     """Whether two minimal calls need the same things."""
+    if a.case.op == b.case.op and _is_about_a_value(a) and _is_about_a_value(b):
+        return ("int" in a.case.dtype) == ("int" in b.case.dtype)
     ours, theirs = ({family(f) or f for f in trail.core} for trail in (a, b))
     if ours != theirs or not _same_dtypes(a, b):
         return False
     if a.case.op != b.case.op:  # wrong answers can be compared, and have been
         return bool(ours) and a.manner == b.manner and a.result.outcome != Outcome.WRONG
     return bool(ours)
+
+
+def _is_about_a_value(trail: Trail) -> bool:
+    return trail.case.values is not None and trail.case.size == 1
 
 
 def _same_threshold(a: Trail, b: Trail) -> bool:
@@ -128,6 +137,13 @@ def _same_threshold(a: Trail, b: Trail) -> bool:
     plain, other = sorted((a, b), key=lambda trail: (len(trail.core), trail.case.size))
     telling = not other.core or plain.case.size >= _TELLING_SIZE
     return not plain.core and telling and plain.case.size <= other.case.size <= _SPREAD * plain.case.size
+
+
+def _same_overflow(a: Trail, b: Trail) -> bool:
+    """A narrow integer goes wrong in many ways, all at about its limit. One of 16 bits or more spans operators."""
+    low, high = sorted(max(trail.traits.sizes) for trail in (a, b))
+    least = 1 << 7 if a.case.op == b.case.op else 1 << 15
+    return least <= low and high <= min(2 * low + 2, 1 << 25) and _same_dtypes(a, b)
 
 
 def _share_a_feature(a: Bug, b: Bug) -> bool:

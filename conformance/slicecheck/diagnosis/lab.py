@@ -13,6 +13,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
+from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops.base import Hazard
 from sliceoracle.ops.strided_slice.params import StridedSlice
 from sliceoracle.witness import ask_rules
@@ -66,6 +67,8 @@ def certain_class(case: Case) -> CaseClass | None:
     if params.hazard(case.shape, case.index_dtype) >= Hazard.BROKEN:
         return None
     if isinstance(params, StridedSlice) and _near_a_dispute(params):
+        return None
+    if not case.shape and not DTYPES[case.dtype].native:  # the interpreter's answer on a float8 scalar is undefined
         return None
     return CaseClass.VALID if legal_windows(params, case.shape, case.index_dtype) else CaseClass.INVALID
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.smaller import indices, is_step, plainer_cases, smaller, with_dtype
+from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller, with_dtype
+from slicecheck.corpus.spelling import on_one_axis
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
+from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.ops.base import Surround
 
 _BORDER = 3  # passing calls that stand for where a bug ends
@@ -49,7 +52,7 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
     way, path = manner(result), [case]
     known = {fingerprint: trail for trail in trails for fingerprint in trail.failing}
     # If the same elements are right when asked for plainly, that must stay so, or a step could slip to another bug.
-    isolated = not _fails(_plainest(case), lab, way)
+    isolated = case.dtype not in _COARSE and not _fails(_plainest(case), lab, way)
 
     def fails(candidate: Case) -> bool:
         if not _fails(candidate, lab, way) or (isolated and _fails(_plainest(candidate), lab, way)):
@@ -57,7 +60,8 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
         path.append(candidate)
         return True
 
-    end = minimize(case, fails, lambda reached: reached.fingerprint in known)
+    start = alone if (alone := _value_alone(case, result)) and fails(alone) else case
+    end = minimize(start, fails, lambda reached: reached.fingerprint in known)
     if not (trail := known.get(end.fingerprint)):
         trail = Trail(end, lab.result(end) or result, _border(end, lab))
         trails.append(trail)
@@ -99,6 +103,21 @@ def _fails(case: Case, lab: Lab, way: tuple[str, str]) -> bool:
     return result is not None and manner(result) == way
 
 
+def _value_alone(case: Case, result: Result) -> Case | None:
+    """A copy of just the first value that came out wrong. Every other step draws new values, and may lose it."""
+    expected, actual = result.detail.expected, result.detail.actual
+    call = on_one_axis(case.params, 0, 1)
+    if not (call and expected and actual) or result.detail.symptom == "misread" or result.reason != "values":
+        return None
+    if case.context or DTYPES[case.dtype].kind not in ("float", "int", "uint") or "w" not in actual.marks:
+        return None
+    try:
+        value = values.decode([expected.cells[actual.marks.index("w")]], case.dtype)
+    except values.BadValue:  # an excerpt clips long cells
+        return None
+    return replace(case, shape=call[0], params=call[1], values=to_bytes(value))
+
+
 def _plainest(case: Case) -> Case:
     """The same elements of the same dtype, with as few features as can be."""
     while plainer := next((c for c in plainer_cases(case) if c.dtype == case.dtype and is_step(c, case)), None):
@@ -112,11 +131,16 @@ def _border(case: Case, lab: Lab) -> list[Case]:
     def passing(cases: Iterator[Case]) -> list[Case]:
         return [c for c in cases if is_step(c, case) and (result := lab.result(c)) and holds(result)]
 
-    def distance(near: Case) -> tuple[int, int]:
+    def distance(near: Case) -> tuple[int, int, int]:
         pairs = zip((*near.shape, *indices(near.params)), (*case.shape, *indices(case.params)), strict=False)
-        return abs(len(near.shape) - len(case.shape)), sum(abs(a - b) for a, b in pairs)
+        return (
+            len(case.features - near.features - HARMLESS),
+            abs(len(near.shape) - len(case.shape)),
+            sum(abs(a - b) for a, b in pairs),
+        )
 
-    return list(dict.fromkeys([*passing(plainer_cases(case)), *sorted(passing(smaller(case)), key=distance)]))[:_BORDER]
+    nearest = [*sorted(passing(plainer_cases(case)), key=distance), *sorted(passing(smaller(case)), key=distance)]
+    return list(dict.fromkeys(nearest))[:_BORDER]
 
 
 def _embedded(case: Case, before: tuple[Surround, ...], after: tuple[Surround, ...]) -> Case:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
-from slicecheck.corpus.smaller import CONVERTED, HARMLESS, indices
+from slicecheck.corpus.smaller import CONVERTED, HARMLESS
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
 from sliceoracle.ops.strided_slice.params import StridedSlice
@@ -81,7 +81,8 @@ def _sizes(case: Case) -> tuple[int, ...]:
                 last = last * length + max(kept[0], kept[-1])
             row, size, rows = max(row, counts[-1]), max(size, math.prod(counts)), max(rows, math.prod(counts[:-1]))
             start, reach = max(start, *(kept.start for kept in window.axes)), max(reach, last)
-    return *of_input, row, size, rows, len(windows), start, reach, max(map(abs, indices(case.params)), default=0)
+    index = max((abs(n) for vector in vars(case.params).values() if type(vector) is tuple for n in vector), default=0)
+    return *of_input, row, size, rows, len(windows), start, reach, index
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,266 @@
+"""One bug, one cause: on kernels whose bugs are known, in this process."""
+
+import functools
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from msgspec.structs import replace as replace_fields
+
+from slicecheck.adapters.host import answer
+from slicecheck.adapters.reference import run as right
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.selection import Selection
+from slicecheck.diagnosis.experiments import investigate
+from slicecheck.diagnosis.gaps import find_gaps, gap_lines
+from slicecheck.diagnosis.grouping import find_causes
+from slicecheck.diagnosis.lab import certain_class
+from slicecheck.results.controls import with_controls
+from slicecheck.results.detail import History
+from slicecheck.results.outcome import Outcome
+from slicecheck.results.reply import Reply
+from slicecheck.results.result import result_of
+from slicecheck.running.oracle import Oracle
+from slicecheck.strength.catalogue import FAULTS, find
+from sliceoracle.errors import Refused, Unsupported
+from sliceoracle.witness import ask_rules
+
+
+@functools.cache
+def corpus():
+    return Selection().load().entries
+
+
+def chosen(every=1, klass=("valid",), max_elements=3000, **conditions):
+    rule = Filter(klass=klass, max_elements=max_elements, **conditions)
+    found = (e for e in corpus() if zlib.crc32(e.case.id.encode()) % every == 0 and not e.case.context)
+    return [entry for entry in found if rule.accepts(entry.case, entry.golden.klass)]
+
+
+@functools.cache
+def smoke():
+    return [entry for entry in Selection(profile="smoke").load().entries if entry.case.size < 100_000]
+
+
+class Study:
+    """A kernel's results, with its causes by experiment and by guess."""
+
+    def __init__(self, kernel, entries, calls=600):
+        self.kernel, self.asked = kernel, []
+        self.results = [self.ask(entry) for entry in entries]
+        self.asked.clear()
+        self.findings = investigate(self.results, {e.case.id: e.case for e in entries}, self.ask, calls)
+        self.gaps = find_gaps(self.results, self.findings)
+        self.causes = find_causes(self.results, self.findings, self.gaps)
+        members = sorted(result.id for cause in self.causes for result in cause.members)
+        assert members == sorted(result.id for result in self.results if result.failed)
+
+    def ask(self, entry):
+        self.asked.append(entry)
+        return with_controls(entry.case, result_of(entry, answer(self.kernel, entry.case)), self.ask)
+
+    @property
+    def titles(self):
+        return [cause.title for cause in self.causes]
+
+    @property
+    def guessed(self):
+        return [cause.title for cause in find_causes(self.results, (), find_gaps(self.results))]
+
+
+def refusing(*conditions, words=("no",) * 9):
+    def kernel(call):
+        for condition, word in zip(conditions, words, strict=False):
+            if condition(call):
+                raise Refused(word)
+        return right(call)
+
+    return kernel
+
+
+@pytest.mark.slow
+def test_single_bugs_give_one_cause_each():
+    counts = []
+    for fault in sorted(FAULTS, key=lambda fault: zlib.crc32(fault.name.encode())):
+        entries = [entry for entry in smoke() if entry.case.op in fault.ops and entry.case.size < 3000]
+        if len(counts) < 16 and (causes := Study(fault.run, entries, calls=400).causes):
+            counts.append(len(causes))
+    assert counts.count(1) >= 15, counts
+
+
+def test_stride_0_under_a_new_axis():
+    def bad(call):
+        return any(s == 0 and call.params.new_axis_mask >> i & 1 for i, s in enumerate(call.params.strides))
+
+    entries = chosen(op=("strided_slice",), having=("new-axis",))
+    (cause,) = Study(refusing(bad), [e for i, e in enumerate(entries) if i % 8 == 0 or bad(e.case)]).causes
+    assert len(cause.members) > 3 and not cause.not_implemented
+    assert cause.needs == "new axis; an odd value where `strides` is ignored; any dtype"
+    assert "None" in cause.example.notation and 0 in cause.example.params["strides"]
+    assert "None" in cause.finding.nearby
+
+
+def test_indices_in_16_bits():
+    def kernel(call):
+        narrow = {
+            k: tuple((n + 2**15) % 2**16 - 2**15 for n in v) for k, v in vars(call.params).items() if type(v) is tuple
+        }
+        return right(replace(call, params=replace(call.params, **narrow)))
+
+    wide = chosen(4, op=("strided_slice",), having=("huge-index",)) + chosen(12, max_elements=80_000, having=("large",))
+    study = Study(kernel, list({e.case.id: e for e in chosen(80) + wide}.values()), calls=1500)
+    (cause,) = study.causes
+    assert "an index of magnitude 32,768 or more" in cause.needs
+
+
+@pytest.fixture(scope="module")
+def long_rows():
+    return Study(refusing(lambda call: call.input.shape[-1:] >= (256,)), chosen(30), calls=1500)
+
+
+def test_rows_of_256_read_like_a_bug_report(long_rows):
+    (cause,) = long_rows.causes
+    report = dict(cause.report())
+    assert cause.title == "All operators with a row of 256 or more: refused"
+    assert (report["Minimal"], report["Passes"]) == ("x[0:1] on float32 [256]", "x[0:1] on float32 [255]")
+    assert report["Needs"] == "a row of 256 or more; any dtype"
+    assert cause.count == f"{len(cause.members)} of {len(cause.members)}" and not long_rows.gaps
+    assert f"converter writes {sum('converter-writes' in r.features for r in cause.members)} of" in report["Reach"]
+
+
+def test_three_bugs_in_three_operators():
+    def kernel(call):
+        if call.op == "strided_slice":
+            return find("offset-ignored").run(call)
+        return refusing(
+            lambda c: c.op == "slice" and -1 in c.params.size, lambda c: c.op == "split" and c.params.axis < 0
+        )(call)
+
+    study = Study(kernel, smoke())
+    subjects = ["SLICE with a size of -1", "SPLIT with negative axis", "STRIDED_SLICE with offset"]
+    assert sorted(title.split(":")[0] for title in study.titles) == subjects
+    assert not any("SLICE and" in title for title in study.guessed)
+
+
+def test_two_wrong_answers_that_need_nothing_stay_apart_unless_they_are_the_same():
+    def kernel(other):
+        return lambda call: (other if call.op == "split" else find("begin-ignored-for-one-index").run)(call)
+
+    entries = chosen(30, op=("slice", "split"))
+    assert len(Study(kernel(lambda call: [y[..., ::-1] for y in right(call)]), entries).causes) == 2
+    assert len(Study(kernel(find("begin-ignored-for-one-index").run), entries).causes) == 1
+
+
+def test_a_bug_is_found_behind_a_wider_one_with_the_same_symptom():
+    def kernel(call):
+        fault = "shrink-index-unwrapped" if "shrink" in call.params.kinds() else "begin-ignored-on-last-axis"
+        return find(fault).run(call)
+
+    study = Study(kernel, chosen(20, op=("strided_slice",)))
+    assert sorted("shrink" in title for title in study.titles) == [False, True]
+
+
+def test_five_unrelated_refusals_among_29_cases():
+    features = "new-axis", "ellipsis", "negative-axis", "int64-indices", "offset"
+    entries = [e for f in features for e in chosen(having=(f,), without=tuple(set(features) - {f}))[::40][:2]]
+    entries += chosen(40, without=features)[::10][:19]
+    conditions = (
+        lambda c: c.op == "strided_slice" and c.params.new_axis_mask,
+        lambda c: c.op == "strided_slice" and c.params.ellipsis_mask,
+        lambda c: c.op.startswith("split") and c.params.axis < 0,
+        lambda c: c.index_dtype == "int64",
+        lambda c: c.op == "strided_slice" and c.params.offset,
+    )
+    study = Study(refusing(*conditions, words=features), entries)
+    assert len(entries) == 29 and len(study.causes) == 5
+    assert {cause.filter.having for cause in study.causes} == {(feature,) for feature in features}
+    for cause in find_causes(study.results):
+        assert len({result.message for result in cause.members}) == 1
+
+
+def test_a_missing_dtype_is_not_blamed_on_quantization():
+    entries = chosen(40, dtype=("int8",)) + chosen(3, dtype=("int8",), having=("unquantized",))
+    study = Study(refusing(lambda call: call.dtype == "int8"), list({e.case.id: e for e in entries}.values()))
+    assert study.titles == ["All operators on int8: refused"] and study.causes[0].not_implemented
+    assert not any("quantization" in title for title in study.guessed)
+
+
+def test_a_selection_that_mostly_fails_names_no_bystander():
+    def kernel(call):
+        return [np.roll(y, 1) for y in right(call)]
+
+    study = Study(
+        kernel, chosen(6, op=("slice",), dtype=("float32",), having=("nonzero-begin",), without=("empty-output",))
+    )
+    assert study.titles == study.guessed == ["SLICE: wrong values"]
+
+
+def test_what_is_not_implemented_stands_apart_from_bugs():
+    def kernel(call):
+        if call.dtype == "string":
+            raise Unsupported("no strings")
+        if call.op == "slice":
+            return refusing(lambda c: c.dtype == "int16")(call) and find("rest-drops-last").run(call)
+        return refusing(lambda c: c.dtype == "int16", lambda c: c.op == "strided_slice" and c.input.ndim > 4)(call)
+
+    study = Study(kernel, chosen(25), calls=1000)
+    assert [cause.not_implemented for cause in study.causes] == [False, True, True]
+    for gaps in (study.gaps, find_gaps(study.results)):
+        lines = [line.partition(" (")[0] for line in gap_lines(gaps)]
+        assert lines == ["All operators: int16 and string", "STRIDED_SLICE: rank 5 and up"]
+
+
+def test_a_bug_in_a_context_names_the_neighbour_and_one_that_shows_alone_does_not():
+    def kernel(call):
+        outputs = ask_rules(call)
+        there = "without-operator" not in call.context
+        beside_conv = any(name.startswith("before-conv") for name in call.context)
+        if there and (call.op == "split_v" or (beside_conv and call.params.axis in (-1, 3) and call.params.num_splits > 1)):
+            return [np.where(y == 7, 8, 7).astype(y.dtype) for y in outputs]
+        return outputs
+
+    splits = [e for e in corpus() if e.case.op.startswith("split") and e.case.context and e.case.dtype == "float32"]
+    entries = [e for i, e in enumerate(splits) if i % 12 == 0 or any("before-conv" in name for name in e.case.context)]
+    study = Study(kernel, entries + chosen(100, op=("split", "split_v"), dtype=("float32",)), calls=1000)
+    alone, beside = sorted(study.causes, key=lambda cause: cause.filter.op, reverse=True)
+    assert alone.title.startswith("SPLIT_V: ") and "in-context" not in alone.example.features
+    assert {"in-context" in result.features for result in alone.members} == {False, True}
+    assert beside.title == "SPLIT on the last axis before CONV_2D: wrong values; right alone"
+    assert len(beside.example.params["context"]) == 1
+
+
+def test_crashes_are_told_apart_by_their_site_and_state_is_a_cause_of_its_own():
+    def crashed(i, entry):
+        log = f"slicecheck: crashed in {('copy_rows', 'resolve')[i % 2]} (libkernel.so)\n"
+        result = result_of(entry, Reply("crash", "the process was killed by SIGSEGV", log=log))
+        return replace_fields(result, after=History(3, ("a",), Outcome.PASS)) if i < 3 else result
+
+    causes = find_causes([crashed(i, entry) for i, entry in enumerate(chosen(100, op=("slice",)))])
+    assert [len({result.log for result in cause.members}) for cause in causes] == [1, 1, 2]
+    assert causes[2].title == "Only after other calls: crash" and len(causes[2].members) == 3
+
+
+@pytest.mark.parametrize("calls", [0, 7, 40])
+def test_a_small_budget_is_kept_and_loses_no_failure(calls):
+    study = Study(find("offset-ignored").run, chosen(8, having=("offset",)), calls)
+    assert len(study.asked) == calls and study.causes
+
+
+def test_the_class_of_every_case_that_the_rules_are_sure_of_is_its_goldens():
+    sure = [(certain_class(case), golden.klass) for case, golden in corpus() if not case.context]
+    assert all(ours in (None, klass) for ours, klass in sure)
+    assert sum(ours is None and klass != "disputed" for ours, klass in sure) < len(sure) / 200
+
+
+@pytest.mark.slow
+def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
+    def kernel(call):  # fails on whatever is near a disputed corner, so that the experiments stay there
+        return [] if call.params.offset or call.params.shrink_axis_mask or call.params.ellipsis_mask else right(call)
+
+    near = Study(kernel, chosen(12, klass=(), op=("strided_slice",)), calls=500)
+    lax = Study(lambda call: [call.input], chosen(3, klass=("invalid",)), calls=400)
+    entries = near.asked + lax.asked + long_rows.asked[::5]
+    with Oracle(jobs=1) as oracle:
+        answers = list(oracle.ask([replace(entry.case, expect="any") for entry in entries]))
+    assert len(entries) > 600 and [golden for golden, _ in answers] == [entry.golden for entry in entries]
