@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -10,6 +11,8 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.strength.catalogue import FAULTS
 from slicecheck.strength.order import COUNT, order_text
 from slicecheck.strength.score import score
+from slicecheck.tools.sweep.draw import draw, draw_in_context
+from sliceoracle.ops import OPS
 from support import make_corpus
 
 UNCONFINED = [replace(fault, by_dtype=False, by_rank=False) for fault in FAULTS]
@@ -67,6 +70,13 @@ def test_traits_owe_nothing_to_the_cases_that_were_looked_at_before(micro):
         return {case.id: budget_traits.traits(case, golden.klass) for case, golden in entries}
 
     assert afresh(micro) == afresh(micro[::-1])
+
+
+@pytest.mark.parametrize("drawn", [draw, draw_in_context])
+def test_any_call_has_traits(drawn):
+    """Empty windows, scalars and illegal parameters included."""
+    rng = Random(0)
+    assert all(budget_traits.traits(drawn(rng, list(OPS), (), range(7)), "valid") for _ in range(500))
 
 
 def test_ones_own_cases_of_every_class_are_ranked(small):

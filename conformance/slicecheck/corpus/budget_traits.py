@@ -143,6 +143,8 @@ def _on_axis(words: list[str], axis: int, rank: int) -> list[Trait]:
 
 
 def _form(taken: range, length: int) -> str:
+    if not taken:
+        return "empty"
     if len(taken) > 1 and taken.step != 1:
         way = "strided" if taken.step > 0 else "reversed"
         return f"all {way}" if taken == range(length)[:: taken.step] else way
