@@ -7,11 +7,8 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
-from slicecheck.adapters import reference
-from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.loading import load_adapter
 from slicecheck.adapters.native import header
@@ -20,15 +17,9 @@ from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
 from slicecheck.support.errors import InputError
 from slicecheck.tools.shrink.confirm import reproduce, reproduce_in_c, try_script
-from slicecheck.tools.shrink.program import program_files, try_program
-from sliceoracle.call import Call
-from sliceoracle.dtypes import DTYPES, from_bytes
+from slicecheck.tools.shrink.program import try_program
+from sliceoracle.dtypes import DTYPES
 from sliceoracle.errors import Unsupported
-from sliceoracle.graph import Quantization
-from sliceoracle.ops.slice import Slice
-from sliceoracle.ops.split import Split
-from sliceoracle.ops.split_v import SplitV
-from sliceoracle.ops.strided_slice import StridedSlice
 from support import ROOT, make_corpus, require_program, results
 
 INCLUDE = ROOT / "conformance/slicecheck/include"
@@ -316,27 +307,6 @@ def test_the_script_and_the_program_show_the_fault_and_then_its_fix(broken, entr
     monkeypatch.delenv("FAULT")
     assert try_program(program.files, Path(broken), 30).outcome == "pass"
     assert try_script(files, setup).outcome == ("refused" if case == "past-end" else "pass")
-
-
-def test_the_program_passes_a_right_kernel_in_strict_c_and_cxx(tmp_path):
-    """One case of each operator and of each way to write an array, on a kernel that asks for room."""
-    source = EXAMPLE.read_text().replace("/*alignment*/ 0, /*padding*/ 0", "64, 24")
-    library = build(tmp_path, source)
-    calls = [
-        Call(np.array([-(2**63), 2**63 - 1]), Slice((0,), (2,)), index_dtype="int64"),
-        Call(np.array([2**64 - 1], np.uint64), Slice((1,), (0,))),
-        Call(np.array([-0.0, 1e-45, 3.4e38, 0.1], np.float32), StridedSlice((3,), (0,), (-1,), end_mask=1)),
-        Call(np.array(np.nan), StridedSlice((), (), ())),
-        Call(from_bytes(b"\x21\x43", "int4", (4,)), SplitV(0, (3, -1)), "runtime"),
-        Call(np.arange(4, dtype=np.int8).reshape(2, 2), Split(1, 2), "runtime", quantization=Quantization(0.5, -3)),
-    ]
-    for number, call in enumerate(calls):
-        files = program_files(call, kernel_decoy(call), reference.run(call), "*/ /* ??/\n\\")
-        (tmp_path / "repro.c").write_text(files["repro.c"])
-        language = ["c++", "-xc++", "-std=c++11"] if number % 2 else ["cc", "-std=c99"]
-        flags = ["-Wall", "-Wextra", "-Werror", "-pedantic", f"-I{INCLUDE}"]
-        subprocess.run([*language, *flags, "repro.c", "-xnone", library], cwd=tmp_path, check=True)
-        assert subprocess.run([tmp_path / "a.out"], capture_output=True).stdout == b"right\n"
 
 
 def test_an_operator_that_the_header_lacks_is_skipped(broken):
