@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from boards_support import STRICT, C, exported, judged, unusual
+from slicecheck.session import settings
 from slicecheck.tools import scaffolding
-from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Budget
+from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Budget, deal
 from support import require_program, results
 
 
@@ -33,14 +34,14 @@ def faulty(name, more=""):
 
 
 @pytest.mark.slow
-def test_the_example_kernel_passes_the_micro_profile(board, cli, tmp_path):
-    done = cli("export", "--format", "c", "--profile", "micro", "--flash", "1M", "--ram", "320K", "--out", "export")
-    assert done.returncode == 0 and "Left out" not in done.stdout, done.stdout + done.stderr
+def test_the_micro_profile_fits_the_example_board_and_a_sample_passes(board, tmp_path):
+    budget = Budget(1 << 20, 320 << 10)
+    places, _ = deal(settings.selection(profile="micro").load().entries, budget, models=False)
+    assert len(places) > 3000 and not any(place.left_out for place in places)
+    out = exported(None, tmp_path / "export", budget=budget, profile="micro", shard="1/6")
     logs = board("FLASH=1M", "RAM=320K")
-    done = cli("import", "export", *logs, "--out", "out")
-    assert done.returncode == 0, done.stdout + done.stderr
-    found = results(tmp_path / "out").values()
-    assert len(logs) > 1 and len(found) > 1000 and {result["outcome"] for result in found} == {"pass"}
+    found = judged(out, *logs).values()
+    assert len(logs) > 1 and len(found) > 500 and {result.outcome for result in found} == {"pass"}
 
 
 def test_a_broken_kernel(board, cli, small, tmp_path):

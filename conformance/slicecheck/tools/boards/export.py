@@ -19,7 +19,7 @@ from slicecheck.tools.boards.manifest import NAME, Head, ImageRecord, Item, Kind
 from slicecheck.tools.boards.staging import staged
 
 # Bytes of source. A compiler needs many times as much memory, and far more for code than for a table.
-HUGE_SOURCE, HUGE_TESTS = 32 << 20, 16 << 20
+HUGE_SOURCE, HUGE_TESTS = 64 << 20, 16 << 20
 _NAMED = 20
 
 
