@@ -51,7 +51,7 @@ def export(
             places, text = gtest.source(entries, bool(selection.profile))
             manifest = _manifest(corpus, kind, items, places, {}, gtest.FILES)
             if len(text) > HUGE_TESTS:
-                warn(_too_large(len(text), "Select fewer cases, such as with --budget 300"))
+                warn(_too_large(len(text), "Select less, such as with --without large --budget 300"))
             gtest.write_sources(stage, text)
         else:
             places = write_folders(entries, stage, kind, circle)
