@@ -216,7 +216,9 @@ def test_a_bug_in_a_context_names_the_neighbour_and_one_that_shows_alone_does_no
         outputs = ask_rules(call)
         there = "without-operator" not in call.context
         beside_conv = any(name.startswith("before-conv") for name in call.context)
-        if there and (call.op == "split_v" or (beside_conv and call.params.axis in (-1, 3) and call.params.num_splits > 1)):
+        if there and (
+            call.op == "split_v" or (beside_conv and call.params.axis in (-1, 3) and call.params.num_splits > 1)
+        ):
             return [np.where(y == 7, 8, 7).astype(y.dtype) for y in outputs]
         return outputs
 
