@@ -78,8 +78,7 @@ def singles(bench: Bench, faults: Sequence[Fault]) -> None:
         if failures := bench.failures(fault):
             causes = bench.causes([fault], failures)
             counts[len(causes)] += 1
-            if len(causes) > 1:
-                show(fault.name, causes, bench.made[-1])
+            show(fault.name, causes, bench.made[-1])
     print(f"One bug: {counts[1]} of {counts.total()} give one cause. Kernels by causes: {sorted(counts.items())}")
 
 
@@ -95,8 +94,7 @@ def pairs(bench: Bench, drawn: Sequence[Sequence[Fault]]) -> None:
             joined = len({share.index(max(share)) for share in shares}) == 1
             where = "the same operator" if set(first.ops) & set(second.ops) else "different operators"
             tallies.setdefault(where, Counter())["joined" if joined else f"{min(len(causes), 3)} causes"] += 1
-            if joined:
-                show(f"{first.name} and {second.name}", causes, bench.made[-1])
+            show(f"{first.name} and {second.name}, in {where}{', JOINED' if joined else ''}", causes, bench.made[-1])
     for where, tally in sorted(tallies.items()):
         print(f"Two bugs in {where}: {tally['joined']} of {tally.total()} joined; {tally['2 causes']} give two causes")
 

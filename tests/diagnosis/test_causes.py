@@ -207,8 +207,8 @@ def test_what_is_not_implemented_stands_apart_from_bugs():
     study = Study(kernel, chosen(25), calls=1000)
     assert [cause.not_implemented for cause in study.causes] == [False, True, True]
     for gaps in (study.gaps, find_gaps(study.results)):
-        lines = [line.partition(" (")[0] for line in gap_lines(gaps)]
-        assert lines == ["All operators: int16 and string", "STRIDED_SLICE: rank 5 and up"]
+        lines = [line.partition(" (")[0] for line in gap_lines(sorted(gaps, key=lambda gap: gap.filter.dtype))]
+        assert lines == ["All operators: int16; string", "STRIDED_SLICE: rank 5 and up"]
 
 
 def test_a_bug_in_a_context_names_the_neighbour_and_one_that_shows_alone_does_not():

@@ -59,6 +59,13 @@ def test_a_generated_baseline_has_one_entry_for_each_bug(partial, tmp_path):
     assert refused == ["All operators on int8", "STRIDED_SLICE with new axis"]
 
 
+def test_a_gaps_entry_is_its_filter_although_only_some_cases_ran(tmp_path):
+    run = run_of(partial_kernel, Selection(filter=Filter(match=("slice/values/*",))))
+    Gate(tmp_path / "known.yaml", True, out=tmp_path).finish(run)
+    skips = next(entry for entry in load_baseline(tmp_path / "known.yaml").entries if entry.outcome == "skipped")
+    assert (skips.filter, skips.exceptions) == (Filter(op=("slice",), dtype=("string",)), ())
+
+
 def test_a_written_profile_leaves_out_the_gaps_and_no_bug(partial, tmp_path):
     invalid = Selection(filter=Filter(op=("slice",), dtype=("int8",), klass=("invalid",)))
     accepted = [result for result in run_of(partial_kernel, invalid).results if result.failed]

@@ -167,9 +167,9 @@ class _Inquiry:
         vary_dtype(trail, self.lab, self._dtypes)
 
 
-def _urgency(failure: _Failure) -> tuple[int, bool, bool]:
+def _urgency(failure: _Failure) -> tuple[int, bool, str]:
     """Splits go first, since slices can then be asked for their pieces, which saves shrinking."""
-    return _URGENCY.index(failure.result.outcome), not failure.case.op.startswith("split"), failure.case.op != "split"
+    return _URGENCY.index(failure.result.outcome), not failure.case.params.OUTPUTS_FIELD, failure.case.op
 
 
 def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:
@@ -202,7 +202,8 @@ def _finding(
     outcomes = Counter(r.outcome for r in fitting if not others or needs.met_by(traits_of(cases[r.id])))
     immaterial = []
     if not dtype_matters and len(shared.dtypes) > 2:
-        immaterial.append("any dtype")
+        lacking = {result.dtype for result in peers if result.failed} - shared.dtypes
+        immaterial.append(f"seen on {len(shared.dtypes)} dtypes" if lacking else "any dtype")
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
     refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in trails)
     return Finding(

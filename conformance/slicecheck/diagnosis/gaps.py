@@ -13,6 +13,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.support.text import listed
 from sliceoracle.classes import CaseClass
+from sliceoracle.ops import OPS
 
 _LEAST = 3  # cases that a gap must explain, unless experiments found it
 _SAY_NOTHING = (Outcome.NOT_RUN, Outcome.INCONCLUSIVE)
@@ -103,14 +104,15 @@ def _where_whole(condition: Filter, index: Index, ran: int) -> Filter | None:
     ops = tuple(op for op, own in index.sets["op"].items() if own & cases and own & ran and not own & cases & ran)
     if not ops:
         return None
-    everywhere = len(ops) > 1 and not cases & ran
+    everywhere = len(ops) > 1 and not cases & ran and index.sets["op"].keys() >= OPS.keys()
     return replace(condition, op=() if everywhere else ops)
 
 
 def _dtypes_together(gaps: list[Gap]) -> list[Gap]:
     joined: dict[object, Gap] = {}
     for gap in gaps:
-        key = gap.filter.op if gap.filter.dtype else gap.filter
+        outcomes = frozenset(result.outcome for result in gap.members)
+        key = (gap.filter.op, outcomes) if gap.filter.dtype else gap.filter
         if earlier := joined.get(key):
             dtypes = tuple(sorted({*earlier.filter.dtype, *gap.filter.dtype}))
             gap = Gap(replace(gap.filter, dtype=dtypes), earlier.members + gap.members)

@@ -20,7 +20,7 @@ from sliceoracle.dtypes import to_bytes
 
 Link = tuple[Trail, Trail]
 
-_COMMON = {"runtime-indices", "explicit-values"}  # each stands for a whole path, with room for many bugs
+_COMMON = {"runtime-indices", "int64-indices", "explicit-values"}  # each is a whole path, with room for many bugs
 _TELLING_SIZE = 8  # elements. Many bugs need fewer
 _SPREAD = 4  # between the smallest inputs on which one bug shows
 

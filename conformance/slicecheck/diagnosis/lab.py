@@ -15,7 +15,6 @@ from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops.base import Hazard
-from sliceoracle.ops.strided_slice.params import StridedSlice
 from sliceoracle.witness import ask_rules
 
 Ask = Callable[[CorpusEntry], Result]
@@ -64,23 +63,8 @@ def certain_class(case: Case) -> CaseClass | None:
     params = case.params
     if case.dtype not in params.DTYPES or case.index_dtype not in params.INDEX_DTYPES or not can_be_built(case):
         return None
-    if params.hazard(case.shape, case.index_dtype) >= Hazard.BROKEN:
-        return None
-    if isinstance(params, StridedSlice) and _near_a_dispute(params):
+    if params.hazard(case.shape, case.index_dtype) >= Hazard.BROKEN or params.may_be_disputed():
         return None
     if not case.shape and not DTYPES[case.dtype].native:  # the interpreter's answer on a float8 scalar is undefined
         return None
     return CaseClass.VALID if legal_windows(params, case.shape, case.index_dtype) else CaseClass.INVALID
-
-
-def _near_a_dispute(p: StridedSlice) -> bool:
-    """The disputed corners that do the interpreter no harm, and so are no hazard."""
-    shrunk = [i for i, kind in enumerate(p.kinds()) if kind == "shrink"]
-    return (
-        -(1 << 31) in p.strides
-        or any(p.begin_mask >> i & 1 and p.begin[i] for i in shrunk)
-        or (p.ellipsis_mask & 0xFFFFFFFF).bit_count() > 1
-        or bool((p.new_axis_mask | p.ellipsis_mask) >> len(p.begin))
-        or len(p.strides) > len(p.begin) == len(p.end)
-        or (p.offset and any(b < 0 <= b + e for b, e in zip(p.begin, p.end, strict=False)))
-    )

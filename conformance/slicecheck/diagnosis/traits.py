@@ -14,7 +14,6 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
-from sliceoracle.ops.strided_slice.params import StridedSlice
 
 # Of sizes that explain a failure equally well, the first is named.
 SIZES = (
@@ -34,6 +33,14 @@ _FAMILIES = {
     "a mask on begin or end": {"begin-mask", "end-mask"},
     "a negative index": {"negative-begin", "negative-end"},
     "an index outside the axis": {"clamped-begin", "clamped-end"},
+}
+_IMPLIES = {
+    "minus-one-not-last": "size-minus-one",
+    "empty-ellipsis": "ellipsis",
+    "huge-stride": "wide-stride",
+    "backwards-range": "empty-output",
+    "empty-input": "empty-output",
+    **dict.fromkeys(CONTEXTS, "in-context"),
 }
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
@@ -55,9 +62,10 @@ class Traits(NamedTuple):
 def traits_of(case: Case) -> Traits:
     features = case.features - {CONVERTED}
     families = frozenset(filter(None, map(family, features)))
-    if isinstance(case.params, StridedSlice):
-        odd = case.params.unsaid().keys() & {"begin", "end", "strides"}
-        features |= {f"an odd value where `{name}` is ignored" for name in odd if not case.params.offset}
+    # What the notation cannot say of a legal call's vectors is ignored, unless `offset` gives it another meaning.
+    if not any(feature == "offset" or feature.startswith("breaks-") for feature in features):
+        odd = (name for name, value in case.params.unsaid().items() if isinstance(value, list))
+        features |= {f"an odd value where `{name}` is ignored" for name in odd}
     return Traits(case.dtype, len(case.shape), features | families, _sizes(case))
 
 
@@ -114,7 +122,7 @@ class Needs:
 
     def filter(self, ops: Iterable[str]) -> Filter:
         """As much of it as a filter can say."""
-        having = self.features - {"in-context"} if self.features & CONTEXTS.keys() else self.features
+        having = self.features - {_IMPLIES.get(feature) for feature in self.features}
         rule = Filter(tuple(ops), tuple(sorted(self.dtypes)), having=tuple(f for f in FEATURES if f in having))
         if self.min_rank == self.max_rank:
             return replace(rule, rank=(self.min_rank,))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from slicecheck.corpus.filters import Filter
@@ -14,6 +15,7 @@ from slicecheck.diagnosis.guess import Guesser
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
 
 # A skip hides a refusal, and a refusal a wrong answer. In this order, entries need the fewest exceptions.
 _KINDS = (Outcome.REFUSED, Outcome.ERROR, Outcome.WRONG)
@@ -25,6 +27,7 @@ class Topic(NamedTuple):
     filter: Filter  # takes all its cases
     ids: frozenset[str]
     reliable: bool  # hardly a case that the filter takes passes
+    is_gap: bool = False  # a whole dtype, rank or feature: then the cases that were not run fail too
 
 
 def topics(results: list[Result], findings: Sequence[Finding]) -> Iterator[Topic]:
@@ -35,7 +38,10 @@ def topics(results: list[Result], findings: Sequence[Finding]) -> Iterator[Topic
     for wanted in _KINDS:
         for cause in causes:
             if members := [result for result in cause.members if kind(result.outcome) == wanted]:
-                yield Topic(_reason(cause), cause.filter, _ids(members), _is_reliable(cause))
+                is_gap = cause.not_implemented and _has_condition(cause.filter)
+                # Invalid and disputed cases may be refused, so they pass.
+                rule = replace(cause.filter, klass=(CaseClass.VALID,)) if is_gap else cause.filter
+                yield Topic(_reason(cause), rule, _ids(members), _is_reliable(cause), is_gap)
 
 
 def skip_topics(results: list[Result], gaps: Sequence[Gap]) -> Iterator[Topic]:
@@ -43,7 +49,9 @@ def skip_topics(results: list[Result], gaps: Sequence[Gap]) -> Iterator[Topic]:
     left = [result for result in results if result.outcome == Outcome.SKIPPED]
     for gap in gaps:
         if any(result.outcome == Outcome.SKIPPED for result in gap.members):
-            yield _skips([result for result in left if gap.filter.accepts(result, result.klass)], gap.filter)
+            members = [result for result in left if gap.filter.accepts(result, result.klass)]
+            if members:
+                yield _skips(members, gap.filter)._replace(is_gap=_has_condition(gap.filter))
             left = [result for result in left if not gap.filter.accepts(result, result.klass)]
     by_message: dict[object, list[Result]] = {}
     for result in left:
@@ -55,6 +63,11 @@ def skip_topics(results: list[Result], gaps: Sequence[Gap]) -> Iterator[Topic]:
 
 def _skips(members: list[Result], rule: Filter) -> Topic:
     return Topic(f"{describe(rule)}: skipped: {_quote(members[0])}", rule, _ids(members), True)
+
+
+def _has_condition(rule: Filter) -> bool:
+    """An operator that fails on a whole selection may yet work outside it."""
+    return replace(rule, op=()) != Filter()
 
 
 def _place(cause: Cause) -> tuple[bool, bool, bool, int]:

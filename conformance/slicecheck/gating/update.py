@@ -27,7 +27,7 @@ _FEW = 8  # exceptions that an entry may gain before its filter is chosen anew
 
 
 def updated(old: Baseline, run: Run) -> Baseline:
-    """Cases that were not run keep what the old baseline says of them, so a selection changes nothing outside it."""
+    """Cases that were not run keep what the old baseline says of them, unless they lie in a new gap."""
     edition = max(old.edition or 1, *(result.edition for result in run.results))
     earlier = old.cases or (("builtin",) if old.entries else ())
     sources = tuple(dict.fromkeys((*earlier, *(moved(source, Path(), Path()) for source in run.selection.cases))))
@@ -79,6 +79,8 @@ class _Editor:
         unwanted = self._taken_by(entry) & ~wanted & ~self._inconclusive
         if topic.reliable:  # then it explains whatever else meets its filter and fails alike
             unwanted &= ~self._cases.where(lambda result: entry.allows(result.outcome))
+        if topic.is_gap:
+            unwanted &= ~self._unseen
         rule, exceptions = self._cases.select(topic.filter, wanted, unwanted)
         self._keep(replace(entry, filter=rule, exceptions=exceptions))
 

@@ -192,6 +192,10 @@ class Params(ABC):
         """Whether TensorFlow's converter, given this call on an input of fixed shape, writes it as it is."""
         return False
 
+    def may_be_disputed(self) -> bool:
+        """Whether the interpreter may depart from the rules on these parameters, although they do it no harm."""
+        return False
+
     def tensorflow_exception(self) -> str | None:
         """Why `tf.raw_ops` need not agree with the rules on these parameters."""
         return None

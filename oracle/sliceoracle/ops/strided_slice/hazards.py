@@ -1,4 +1,4 @@
-"""The calls of STRIDED_SLICE on which the interpreter is unsafe."""
+"""The calls of STRIDED_SLICE on which the interpreter is unsafe, or may depart from the rules."""
 
 from __future__ import annotations
 
@@ -26,6 +26,19 @@ def hazard(params: StridedRules, shape: Shape, index_dtype: str) -> Hazard:
     if drops_entry or (params.offset and not _offset_within(params, window)):
         return Hazard.BROKEN
     return Hazard.RISKY if features & {"offset", "empty-ellipsis", "stray-mask-bits"} else Hazard.NONE
+
+
+def near_a_dispute(p: StridedRules) -> bool:
+    """The disputed corners that do the interpreter no harm, and so are no hazard."""
+    shrunk = [i for i, kind in enumerate(p.kinds()) if kind == "shrink"]
+    return (
+        -(1 << 31) in p.strides
+        or any(p.begin_mask >> i & 1 and p.begin[i] for i in shrunk)
+        or (p.ellipsis_mask & 0xFFFFFFFF).bit_count() > 1
+        or bool((p.new_axis_mask | p.ellipsis_mask) >> len(p.begin))
+        or len(p.strides) > len(p.begin) == len(p.end)
+        or (p.offset and any(b < 0 <= b + e for b, e in zip(p.begin, p.end, strict=False)))
+    )
 
 
 def _reads_stray_memory(params: StridedRules, shape: Shape, drops_entry: bool) -> bool:

@@ -19,7 +19,7 @@ from sliceoracle.ops.base import (
 )
 from sliceoracle.ops.strided_slice.converter import converter_writes
 from sliceoracle.ops.strided_slice.drawing import draw, on_one_axis
-from sliceoracle.ops.strided_slice.hazards import hazard
+from sliceoracle.ops.strided_slice.hazards import hazard, near_a_dispute
 from sliceoracle.ops.strided_slice.rules import MASKS, MAX_ENTRIES, Kind, StridedRules
 
 
@@ -163,6 +163,9 @@ class StridedSlice(StridedRules):
 
     def converter_writes(self, form: CallForm) -> bool:
         return converter_writes(self, form)
+
+    def may_be_disputed(self) -> bool:
+        return near_a_dispute(self)
 
     def hazard(self, shape: Shape, index_dtype: str = "int32") -> Hazard:
         return hazard(self, shape, index_dtype)
