@@ -10,8 +10,8 @@ function shareOf({ failing, fitting }) {
   const part = (ran) => Object.fromEntries(outcomes.filter((o) => NOT_RUN.includes(o) !== ran).map((o) => [o, fitting[o]]));
   const ran = sum(Object.values(part(true))), idle = tallied(part(false));
   if (ran < failing) return `It explains ${counted(failing, "case")}.`;
-  const share = `It explains ${number(failing)} of the ${counted(ran, "case")} that fit this description and ran`;
-  return `${share} (${tallied(part(true))}).${idle && ` Left aside: ${idle}.`}`;
+  const share = ran === failing ? "every case that fits" : `${number(failing)} of the ${number(ran)} cases that fit`;
+  return `It explains ${share} this description and ran (${tallied(part(true))}).${idle && ` Left aside: ${idle}.`}`;
 }
 
 // The lines of `report` are the terminal's. Those that name a case become a link.

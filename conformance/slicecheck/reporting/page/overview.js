@@ -48,8 +48,7 @@ function drawVerdict(run) {
     h("div", null,
       h("h1", null, `${run.label}: `, h("span", null, word)),
       reasons.map((reason) => h("p", { class: "reason" }, prose(`${reason}.`))),
-      h("p", { class: "claim" }, prose(claim)),
-      facts([["Version", run.version || "not reported"], ["Options", run.options],
+      facts([["Claim", prose(claim)], ["Version", run.version || "not reported"], ["Options", run.options],
         ["Oracle", run.oracle], ["Selection", run.selection], ["Baseline", baseline]])),
     h("div", null, Object.entries(run.tallies).map(tally)),
     notes.map((note) => h("p", { class: "note" }, "Note: ", prose(note))));
