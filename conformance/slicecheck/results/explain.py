@@ -54,8 +54,10 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     marks = {"s": sources}
+    if symptom == "misread" and sources is not None:
+        marks["t"] = np.array([focus])
     if read is not None:
-        marks |= {"t": None if sources is None else np.array([focus]), "r": np.array([read])}
+        marks["r"] = np.array([read])
     around = grid(x, focus, marks)
     return Detail(
         symptom,
