@@ -10,7 +10,7 @@ OLD_LITERT := 1.2.0
 
 .PHONY: report scoreboard findings quick test test-environments lint bench
 
-# Five adapters on the first edition of the corpus, which keeps this quick. SELECT takes more flags of `slicecheck run`.
+# Edition 1 and no experiments keep this quick. SELECT takes more flags of `slicecheck run`.
 # Status 1 is a finding about a runtime, not a failure of this target.
 report: $(VENV)/runtimes.stamp
 	@runs=""; for adapter in reference litert $(RUNTIMES); do \
@@ -19,7 +19,7 @@ report: $(VENV)/runtimes.stamp
 	    continue; \
 	  fi; \
 	  echo "== $$adapter"; \
-	  $(BIN)/slicecheck run $$adapter --edition 1 $(SELECT) --out reports/$$adapter; \
+	  $(BIN)/slicecheck run $$adapter --edition 1 --no-experiments $(SELECT) --out reports/$$adapter; \
 	  case $$? in 0|1) runs="$$runs reports/$$adapter";; 2) echo "== $$adapter: left out";; *) exit 3;; esac; \
 	  echo; \
 	done; \

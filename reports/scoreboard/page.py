@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from string import Template
 
@@ -22,15 +21,12 @@ from .store import Stored
 
 _CONVERTER, _CONTEXT = "converter-writes", "in-context"  # features
 _EVERYDAY = ("float32", "int8")
-_UNSPOKEN = ("index_mode", "index_dtype", "offset", "quantization", "context")  # by NumPy's notation
 _GOOD = {Outcome.PASS, Outcome.COMPILED}
 _UNTESTED = {Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.ERROR}
 
 
 def render(stored: dict[str, Stored]) -> str:
-    alone = {name: _cases(each, CaseClass.VALID) for name, each in stored.items()}
-    order = sorted(stored, key=lambda name: _rank(alone[name]))
-    stored, alone = {name: stored[name] for name in order}, {name: alone[name] for name in order}
+    stored = dict(sorted(stored.items(), key=lambda item: _rank(_cases(item[1], CaseClass.VALID))))
     findings = [finding.result for each in stored.values() for finding in each.findings]
     missing = [f"`{name}`" for name in RUNTIMES if name not in stored]
     text = Template(Path(__file__).with_name("page.txt").read_text("utf-8")).substitute(
@@ -39,7 +35,7 @@ def render(stored: dict[str, Stored]) -> str:
         versions=_versions(stored),
         illegal=_illegal(stored),
         contexts=_contexts(stored),
-        support="\n\n".join(_support(alone)),
+        support="\n\n".join(_support(stored)),
         bug_count=len(findings),
         reachable=sum(_CONVERTER in result.features for result in findings),
         bugs="\n\n".join(_bugs(stored)),
@@ -47,59 +43,75 @@ def render(stored: dict[str, Stored]) -> str:
     return re.sub(r"\n{3,}", "\n\n", text)
 
 
-def _cases(stored: Stored, klass: CaseClass, *, in_context: bool = False) -> list[Result]:
-    return [r for r in stored.run.results if r.klass == klass and (_CONTEXT in r.features) == in_context]
+def _cases(stored: Stored, klass: CaseClass) -> list[Result]:
+    return [result for result in stored.run.results if result.klass == klass]
 
 
-def _count(results: Iterable[Result], outcomes: Iterable[Outcome]) -> int:
-    tally = Counter(result.outcome for result in results)
-    return sum(tally[outcome] for outcome in outcomes)
+def _count(results: Iterable[Result], outcomes: Container[Outcome]) -> int:
+    return sum(result.outcome in outcomes for result in results)
 
 
-def _everyday(results: list[Result]) -> list[Result]:
-    return [result for result in results if _CONVERTER in result.features and result.dtype in _EVERYDAY]
+def _wrong(valid: list[Result]) -> tuple[int, int]:
+    """The silently wrong answers to everyday calls, and to all."""
+    wrong = [result for result in valid if result.outcome == Outcome.WRONG]
+    return sum(_CONVERTER in result.features and result.dtype in _EVERYDAY for result in wrong), len(wrong)
 
 
 def _rank(valid: list[Result]) -> tuple[bool, int, int, int]:
     """A runtime that computed nothing cannot have been wrong, so it comes last."""
     right = _count(valid, {Outcome.PASS})
-    return not right, _count(_everyday(valid), {Outcome.WRONG}), _count(valid, {Outcome.WRONG}), -right
+    return not right, *_wrong(valid), -right
 
 
 def _alarm(count: int) -> str:
     return f"**{count:,}**" if count else "0"
 
 
-def _outcomes(valid: list[Result]) -> list[str]:
-    """The cells under `_OUTCOMES`."""
-    right, compiled = _count(valid, {Outcome.PASS}), _count(valid, {Outcome.COMPILED})
-    return [
-        f"{compiled:,} compile" if compiled else f"{right:,}",
-        "unknown" if compiled else _alarm(_count(valid, {Outcome.WRONG})),
-        "unknown" if compiled else _alarm(_count(_everyday(valid), {Outcome.WRONG})),
-        _alarm(_count(valid, DEATHS)),
-        f"{_count(valid, {Outcome.REFUSED}):,}",
-        f"{_count(valid, _UNTESTED):,}",
-    ]
-
-
-_OUTCOMES = ("right", "silently wrong", "of those, everyday", "crash or hang", "not implemented", "not tested")
-
-
 def _trust(stored: dict[str, Stored]) -> str:
     rows = []
     for name, each in stored.items():
-        profile = each.run.selection.profile
-        title = f"`{name}` (profile `{profile}`)" if profile else f"`{name}`"
-        bugs = f"[{len(each.findings)}](#{name})" if each.findings else "0"
-        rows.append([title, *_outcomes(_cases(each, CaseClass.VALID)), bugs])
-    return table(["runtime", *_OUTCOMES, "bugs"], rows)
+        valid, profile = _cases(each, CaseClass.VALID), each.run.selection.profile
+        rows.append(
+            [
+                f"`{name}` (profile `{profile}`)" if profile else f"`{name}`",
+                *_answers(valid),
+                _alarm(_count(valid, DEATHS)),
+                f"{_count(valid, {Outcome.REFUSED}):,}",
+                f"{_count(valid, _UNTESTED):,}",
+                f"[{len(each.findings)}](#{name})" if each.findings else "0",
+            ]
+        )
+    answers = ["trust its answers?", "right", "silently wrong", "of those, everyday"]
+    return table(["runtime", *answers, "crash or hang", "not implemented", "not tested", "bugs"], rows)
+
+
+def _answers(valid: list[Result]) -> list[str]:
+    right, compiled = _count(valid, {Outcome.PASS}), _count(valid, {Outcome.COMPILED})
+    if not right:
+        return ["unknown", f"{compiled:,} compile" if compiled else "0", "-", "-"]
+    everyday, wrong = _wrong(valid)
+    trust = "no" if everyday else "in everyday calls" if wrong else "yes"
+    return [trust, f"{right:,}", _alarm(wrong), _alarm(everyday)]
 
 
 def _contexts(stored: dict[str, Stored]) -> str:
-    valid = {name: _cases(each, CaseClass.VALID, in_context=True) for name, each in stored.items()}
-    rows = [[f"`{name}`", *_outcomes(results)] for name, results in valid.items() if results]
-    return table(["runtime", *_OUTCOMES], rows) if rows else "These results hold no such case."
+    rows = []
+    for name, each in stored.items():
+        results = [result for result in _cases(each, CaseClass.VALID) if _CONTEXT in result.features]
+        failures = [result for result in results if result.failed]
+        only_there = [result for result in failures if result.control and result.control.outcome in _GOOD]
+        cells = [
+            f"{_count(results, _GOOD):,}",
+            _alarm(_count(only_there, {Outcome.WRONG})),
+            _alarm(_count(only_there, DEATHS)),
+            f"{_count(only_there, {Outcome.REFUSED}):,}",
+            f"{len(failures) - len(only_there):,}",
+            f"{_count(results, _UNTESTED):,}",
+        ]
+        if results:
+            rows.append([f"`{name}`", *cells])
+    only = ["wrong only here", "crash or hang only here", "refused only here"]
+    return table(["runtime", "right, or compiles", *only, "fails alone too", "not tested"], rows)
 
 
 def _illegal(stored: dict[str, Stored]) -> str:
@@ -118,9 +130,13 @@ def _versions(stored: dict[str, Stored]) -> str:
     return table(["runtime", "version", "cases"], rows)
 
 
-def _support(valid: dict[str, list[Result]]) -> Iterator[str]:
+def _support(stored: dict[str, Stored]) -> Iterator[str]:
+    valid = {name: _cases(each, CaseClass.VALID) for name, each in stored.items()}
     for op in OPS:
-        of_op = [[result for result in results if result.op == op] for results in valid.values()]
+        of_op = [
+            [result for result in results if result.op == op and _CONTEXT not in result.features]
+            for results in valid.values()
+        ]
         rows = [[dtype, *(_share([r for r in own if r.dtype == dtype]) for own in of_op)] for dtype in DTYPES]
         yield table([op.upper(), *valid], [row for row in rows if any(row[1:])])
 
@@ -145,8 +161,9 @@ def _bug(finding: Finding) -> list[str]:
     told = f"`{result.notation}` on {result.dtype} {list(result.shape)}"
     if finding.values:
         told += f" holding {', '.join(finding.values)}"
-    told += "".join(f", `{key}: {str(value).lower()}`" for key, value in result.params.items() if key in _UNSPOKEN)
     seen = str(result.outcome)
-    if result.outcome != Outcome.REFUSED:
-        seen += ": " + re.split(r" \(|(?<=SIG[A-Z]{4}): ", evidence(result))[0]
-    return [f"`{result.id}`", result.why, told, seen, "yes" if _CONVERTER in result.features else "no"]
+    if result.outcome == Outcome.CRASH:
+        seen += f": {result.message.partition(': ')[0]}"
+    elif result.outcome != Outcome.REFUSED:
+        seen += f": {evidence(result).partition(' (')[0]}"
+    return [f"`{result.id}`", result.why, told, seen, "yes" if _CONVERTER in result.features else ""]

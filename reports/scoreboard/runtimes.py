@@ -35,7 +35,7 @@ RUNTIMES = {
         Runtime("onert", timeout=10),
         Runtime("openvino"),
         Runtime("onnxruntime"),
-        Runtime("tvm"),
+        Runtime("tvm", timeout=300),  # it takes seconds to compile a split into hundreds of pieces
         Runtime("tosa", python=TOSA_PYTHON),
         Runtime("opencv"),
         Runtime("vela"),

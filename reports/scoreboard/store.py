@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,30 +37,17 @@ def forget(folder: Path, name: str) -> None:
         (folder / name / file).unlink(missing_ok=True)
 
 
-def load(folders: Sequence[Path]) -> dict[str, Stored]:
-    """By runtime. A later folder adds its cases to those of an earlier one, and replaces any that they share."""
-    stored = {}
-    for name in RUNTIMES:
-        places = [folder / name for folder in folders]
-        if runs := [Run.load(place) for place in places if (place / FILE).exists()]:
-            stored[name] = Stored(_joined(name, runs), _findings(name, places))
-    return stored
+def load(folder: Path) -> dict[str, Stored]:
+    """By runtime."""
+    return {name: _stored(folder / name) for name in RUNTIMES if (folder / name / FILE).exists()}
 
 
-def _joined(name: str, runs: list[Run]) -> Run:
-    if len(versions := {run.adapter.version for run in runs}) > 1:
-        raise InputError(f"the results of {name} are from several versions: {', '.join(sorted(versions))}")
-    results = {result.id: result for run in runs for result in run.results}
-    run = msgspec.structs.replace(runs[0], results=list(results.values()))
+def _stored(place: Path) -> Stored:
+    run, name = Run.load(place), place.name
     if not run.complete:
         raise InputError(f"the run of {name} is incomplete; run it again")
-    return run
-
-
-def _findings(name: str, places: list[Path]) -> list[Finding]:
-    for place in reversed(places):
-        if (place / _FINDINGS).exists():
-            return msgspec.convert(read_json(place / _FINDINGS, "findings"), list[Finding])
-    if case_file(name).exists():
+    if not case_file(name).exists():
+        return Stored(run, [])
+    if not (place / _FINDINGS).exists():
         raise InputError(f"the findings of {name} are not confirmed; run `python -m reports.scoreboard confirm {name}`")
-    return []
+    return Stored(run, msgspec.convert(read_json(place / _FINDINGS, "findings"), list[Finding]))
