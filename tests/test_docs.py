@@ -1,6 +1,7 @@
 """Follows each page literally, in an empty folder.
 
 A block fenced as `sh` is run, and one with a `title` is first written to that file. `console` blocks are not run.
+A `text` block right after one that is run holds lines that it must print.
 """
 
 import os
@@ -20,29 +21,37 @@ BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | r
 NEEDS = {
     "c-kernels.md": [("cc", "gcc")],
     "debugging.md": [("cc", "gcc")],
-    "gpu-and-delegates.md": [("cc", "gcc"), ("chromium", "chromium, libvulkan1 and libegl1")],
+    "shrink.md": [("cc", "gcc")],
+    "start.md": [("cc", "gcc")],
+    "gpu-and-delegates.md": [("chromium", "chromium, libvulkan1 and libegl1")],
     "export.md": [("arm-none-eabi-gcc", "gcc-arm-none-eabi"), ("qemu-system-arm", "qemu-system-arm")],
 }
 
 
 def shell(script, folder, **variables):
     environment = {key: value for key, value in os.environ.items() if not key.startswith(("PYTEST_", "MAKE"))}
-    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "SLICECHECK": str(ROOT)}
+    environment |= {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env=environment | variables, capture_output=True, text=True
     )
     assert done.returncode == 0, f"{script}\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
+    return done.stdout
 
 
 def follow(page, folder):
-    for language, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+    text, printed, end = page.read_text(encoding="utf-8"), "", 0
+    for block in BLOCK.finditer(text):
+        language, title, body = block.groups()
         if title:
             (folder / title).parent.mkdir(exist_ok=True)
             (folder / title).write_text(body, encoding="utf-8")
         elif language == "sh":
-            shell(body, folder)
+            printed, end = shell(body, folder), block.end()
+        elif language == "text" and end and not text[end : block.start()].strip():
+            assert [line for line in body.splitlines() if line.strip() != "..." and line not in printed] == [], printed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if "```sh" in p.read_text(encoding="utf-8")], ids=lambda p: p.name)
 def test_the_examples_work(page, tmp_path):
     for program, package in NEEDS.get(page.name, []):
@@ -79,6 +88,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_page_and_feature_is_listed():
-    readme, running = (ROOT / "README.md").read_text(), (ROOT / "docs/running.md").read_text()
+    readme = (ROOT / "README.md").read_text()
+    running = (ROOT / "docs/running.md").read_text() + (ROOT / "docs/contexts.md").read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
     assert [name for name in FEATURES if f"`{name}`" not in running and not name.startswith("breaks-")] == []

@@ -86,6 +86,8 @@ class Run(Struct, frozen=True):
         """`slicecheck NAME` for this adapter and these case files, to which a case can be added."""
         cases = SelectionRecord(self.selection.cases).flags()
         if self.imported:
+            if self.imported == "c" and any("in-context" in result.features for result in self.results):
+                cases.append("--models")
             return shlex.join(["slicecheck", "export", "--format", self.imported, *cases])
         return shlex.join([*self.adapter.command(name, self.disputed), *cases])
 
