@@ -1,10 +1,11 @@
-"""Measures the speed targets of docs/performance.md as ratios, whole process, in one run. Needs TensorFlow.
+"""Measures the speed targets of docs/performance.md as ratios, whole process, in one run.
 
-python benchmarks/ratios.py [regenerate] [litert] [pytest] [one] [scale]
+python benchmarks/ratios.py [litert] [regenerate] [converter] [pytest] [onnxruntime] [one] [early] [scale]
 """
 
 from __future__ import annotations
 
+import functools
 import os
 import pickle
 import shutil
@@ -19,14 +20,17 @@ from typing import NamedTuple
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.goldens import golden_path
 from slicecheck.corpus.locate import BUILTIN
 from slicecheck.corpus.selection import Selection
 from sliceoracle.call import Call
+from sliceoracle.dtypes import Array
 from sliceoracle.witness import tensorflow_exception
 
 HERE = Path(__file__).resolve().parent
 SLICECHECK = [sys.executable, "-m", "slicecheck"]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+RUN_LITERT = [*SLICECHECK, "run", "litert", "--class", "valid", "--edition", "1"]
 CONVERTED = 150  # cases that go through the converter
 
 
@@ -34,106 +38,137 @@ class Row(NamedTuple):
     work: str
     ours: float
     theirs: float
-    ratio: float
     target: str
     holds: bool
 
 
-def measure(*commands: list[str], times: int = 3) -> list[float]:
-    """Each command's median wall time. They take turns, so that a busy spell hits all alike."""
-    rounds = [[_once(command)[0] for command in commands] for _ in range(times)]
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    memory: float  # the most bytes that any one of its processes held
 
 
-def _once(command: list[str]) -> tuple[float, int]:
-    """Seconds, and the most bytes that any one of its processes held."""
+def measure(*commands: list[str], times: int = 5, statuses: tuple[int, ...] = (0,)) -> list[Cost]:
+    """Each command's median. They take turns, so that a busy spell hits all alike. A first turn fills the caches."""
+    rounds = [[_once(command, statuses) for command in commands] for _ in range(times + 1)][1:]
+    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def _once(command: list[str], statuses: tuple[int, ...]) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise SystemExit(f"exit status {process.returncode} from {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
-
-
-def valid_cases() -> list[Case]:
-    return [entry.case for entry in Selection(filter=Filter(klass=("valid",))).load().entries]
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
 def at_most(work: str, ours: float, theirs: float, limit: float) -> Row:
-    return Row(work, ours, theirs, ours / theirs, f"at most {limit:g}", ours / theirs <= limit)
+    return Row(work, ours, theirs, f"at most {limit:g}", ours / theirs <= limit)
 
 
-def regenerate() -> Row:
-    cases = valid_cases()
-    common = [case for case in cases if case.dtype == "float32" and 0 < case.size < 10_000]
-    calls = [call for call in map(Case.call, common[:: len(common) // CONVERTED]) if not tensorflow_exception(call)]
-    Path("calls.pickle").write_bytes(pickle.dumps(calls))
-    said = subprocess.run([sys.executable, HERE / "converter.py"], stdout=subprocess.PIPE, text=True, check=True).stdout
-    theirs = float(said.split()[-1]) * len(cases)
-    print(f"converted {said.split()[-2]} of {len(calls)} cases", file=sys.stderr)
-    (ours,) = measure([*SLICECHECK, "regenerate", "--out", "goldens"])
-    return Row("regenerate, against the converter", ours, theirs, theirs / ours, "50 times faster", theirs / ours >= 50)
+@functools.cache
+def valid_cases() -> list[Case]:
+    return [entry.case for entry in Selection(filter=Filter(klass=("valid",)), edition=1).load().entries]
+
+
+@functools.cache
+def first_edition() -> str:
+    """A folder with the files of edition 1."""
+    for path in {entry.case.path for entry in Selection(edition=1).load().entries if entry.case.path}:
+        (target := Path("edition-1", path.relative_to(BUILTIN))).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, target)
+        shutil.copy(golden_path(path), golden_path(target))
+    return "edition-1"
+
+
+@functools.cache
+def bare_loop() -> list[str]:
+    def passable(array: Array) -> Array:
+        if array.dtype.name == "int4":
+            return array.astype("i1")
+        return array.view("i1") if "float8" in array.dtype.name else array
+
+    def ready(call: Call) -> tuple[bytes, list[tuple[str, Array]]]:
+        return call.tflite(), [(array.dtype.name, passable(array)) for array in call.model_inputs()]
+
+    Path("models.pickle").write_bytes(pickle.dumps([ready(case.call()) for case in valid_cases()]))
+    return [sys.executable, str(HERE / "bare_loop.py")]
 
 
 def litert() -> Row:
-    def ready(call: Call) -> tuple[bytes, list[tuple[str, object]]]:
-        arrays = [
-            (
-                a.dtype.name,
-                a.view("i1") if "float8" in a.dtype.name else a.astype("i1") if a.dtype.name == "int4" else a,
-            )
-            for a in call.model_inputs()
-        ]
-        return call.tflite(), list(arrays)
+    ours, theirs = measure(RUN_LITERT, bare_loop())
+    return at_most("run litert, against the bare loop", ours.seconds, theirs.seconds, 2.0)
 
-    Path("models.pickle").write_bytes(pickle.dumps([ready(case.call()) for case in valid_cases()]))
-    ours, theirs = measure(
-        [*SLICECHECK, "run", "litert", "--class", "valid"], [sys.executable, str(HERE / "bare_loop.py")]
+
+def regenerate() -> Row:
+    ours, theirs = measure([*SLICECHECK, "regenerate", first_edition()], bare_loop())
+    return at_most("regenerate, against the bare loop", ours.seconds, theirs.seconds, 2.8)
+
+
+def converter() -> Row:
+    common = [case for case in valid_cases() if case.dtype == "float32" and 0 < case.size < 10_000]
+    calls = [call for call in map(Case.call, common[:: len(common) // CONVERTED]) if not tensorflow_exception(call)]
+    Path("calls.pickle").write_bytes(pickle.dumps(calls))
+    said = subprocess.run([sys.executable, HERE / "converter.py"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    (ours,) = measure([*SLICECHECK, "regenerate", first_edition()], times=1)
+    return at_most(
+        "regenerate, against the converter", ours.seconds, float(said.split()[-1]) * len(valid_cases()), 0.02
     )
-    return at_most("run litert, against a bare loop", ours, theirs, 12)
 
 
 def pytest() -> Row:
     ids = [case.id for case in valid_cases()]
     Path("test_empty.py").write_text(f"import pytest\n@pytest.mark.parametrize('id', {ids!r})\ndef test(id): pass\n")
-    ours, theirs = measure(
-        [*PYTEST, "--slicecheck", "reference", "--slicecheck-class", "valid"], [*PYTEST, "test_empty.py"]
-    )
-    return at_most("pytest, against empty tests", ours, theirs, 2.5)
+    suite = [*PYTEST, "--slicecheck", "reference", "--slicecheck-class", "valid", "--slicecheck-edition", "1"]
+    ours, theirs = measure(suite, [*PYTEST, "test_empty.py"], times=3)
+    return at_most("pytest, against empty tests", ours.seconds, theirs.seconds, 1.7)
+
+
+def onnxruntime() -> Row:
+    calls = [entry.case.call() for entry in Selection(profile="smoke").load().entries]
+    Path("smoke.pickle").write_bytes(pickle.dumps(calls))
+    commands = [*SLICECHECK, "run", "onnxruntime", "--profile", "smoke"], [sys.executable, str(HERE / "onnx_loop.py")]
+    ours, theirs = measure(*commands, times=1, statuses=(0, 1))
+    return at_most("onnxruntime on smoke, against a plain loop, in CPU time", ours.cpu_seconds, theirs.cpu_seconds, 3)
 
 
 def one() -> Row:
-    id = next(
-        case.id for case in valid_cases() if case.id.startswith("strided_slice/reverse/") and case.dtype == "float32"
-    )
+    id = next(c.id for c in valid_cases() if c.id.startswith("strided_slice/reverse/") and c.dtype == "float32")
     commands = [*SLICECHECK, "run", "reference", "--match", id], [sys.executable, "-c", "import numpy, yaml"]
     ours, theirs = measure(*commands, times=15)
-    return at_most("one case, against importing NumPy and PyYAML", ours, theirs, 5)
+    return at_most("one case, against importing NumPy and PyYAML", ours.seconds, theirs.seconds, 5)
+
+
+def early() -> Row:
+    faulty = [*SLICECHECK, "run", "slicecheck.strength.catalogue:Faulty", "--option", "fault=reverse-keeps-order"]
+    (ours,) = measure([*faulty, "--fail-fast"], statuses=(1,))
+    return at_most("--fail-fast on a common fault, with its report, against a second", ours.seconds, 1, 2)
 
 
 def scale() -> Row:
     for copy in range(10):
-        shutil.copytree(BUILTIN, f"ten/{copy}")
-    run = [*SLICECHECK, "run", "litert", "--class", "valid"]
-    (theirs,) = measure(run)
-    ours, memory = _once([*run, "--cases", "ten"])
-    row = at_most(f"ten times the corpus, in {memory >> 20} MB", ours, theirs, 11)
-    return row._replace(target=f"{row.target}, under 1 GB", holds=row.holds and memory < 10**9)
+        shutil.copytree(first_edition(), f"ten/{copy}")
+    ours, theirs = measure([*RUN_LITERT, "--cases", "ten"], [*RUN_LITERT, "--cases", first_edition()], times=1)
+    row = at_most(f"ten times the corpus, in {ours.memory / 1e6:.0f} MB", ours.seconds, theirs.seconds, 11)
+    return row._replace(target=f"{row.target}, under 700 MB", holds=row.holds and ours.memory < 700e6)
 
 
 def main() -> int:
-    benchmarks: dict[str, Callable[[], Row]] = {f.__name__: f for f in (scale, regenerate, litert, pytest, one)}
+    # A child starts with the memory of this process, so `scale` goes first.
+    every = scale, litert, regenerate, converter, pytest, onnxruntime, one, early
+    benchmarks: dict[str, Callable[[], Row]] = {benchmark.__name__: benchmark for benchmark in every}
     missed = 0
     print("| work | seconds | against | ratio | target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        os.environ["SLICECHECK_CACHE"] = str(Path(folder, "cache"))
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         for name in sys.argv[1:] or benchmarks:
-            work, ours, theirs, ratio, target, holds = benchmarks[name]()
-            print(
-                f"| {work} | {ours:.2f} | {theirs:.2f} | {ratio:.1f} | {target}{'' if holds else ': MISSED'} |",
-                flush=True,
-            )
+            work, ours, theirs, target, holds = benchmarks[name]()
+            verdict = target if holds else f"{target}: MISSED"
+            print(f"| {work} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.3g} | {verdict} |", flush=True)
             missed += not holds
     return min(missed, 1)
 
