@@ -101,6 +101,7 @@ def test_stride_0_under_a_new_axis():
     assert "None" in cause.finding.nearby
 
 
+@pytest.mark.slow
 def test_indices_in_16_bits():
     def kernel(call):
         narrow = {

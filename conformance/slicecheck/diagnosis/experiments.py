@@ -6,11 +6,9 @@ import contextlib
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-
-from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
@@ -18,7 +16,8 @@ from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.joining import Bug, Link, in_other_operators, join
 from slicecheck.diagnosis.lab import Ask, Lab, Spent
 from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
-from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.writeup import write_up
 from slicecheck.results.controls import holds
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing, kind
@@ -65,7 +64,7 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
     findings = []
     for bug in join(apart, inquiry.links, passing, _unchecked(results)):
         if own := [failure.result for trail in bug.trails for failure in members[trail]]:
-            findings.append(_finding(bug, own, passing, results, cases))
+            findings.append(write_up(bug, own, passing, results, cases))
     return findings
 
 
@@ -117,12 +116,11 @@ class _Inquiry:
 
     def resembles(self, failure: _Failure) -> Trail | None:
         """For a failure that could not be shrunk, being disputed, huge or too late: a trail whose features it has."""
+        outcome = failure.result.outcome
 
         def fits(trail: Trail) -> bool:
             if failure.result.klass == CaseClass.DISPUTED:
-                alike = trail.result.klass == CaseClass.VALID and kind(trail.result.outcome) == kind(
-                    failure.result.outcome
-                )
+                alike = (trail.result.klass, kind(trail.result.outcome)) == (CaseClass.VALID, kind(outcome))
             else:
                 alike = trail.manner == failure.manner and trail.result.klass == failure.result.klass
             # The interpreter's other dtypes were never tried.
@@ -174,47 +172,3 @@ def _urgency(failure: _Failure) -> tuple[int, bool, str]:
 
 def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:
     return len(trail.traits.core), trail.case.dtype != "float32", trail.traits.rank, sum(trail.reach.sizes)
-
-
-def _finding(
-    bug: Bug,
-    members: list[Result],
-    passing_of: Callable[[str, CaseClass], list[Traits]],
-    results: Sequence[Result],
-    cases: Mapping[str, Case],
-) -> Finding:
-    trails, failing = bug.trails, bug.failing
-    first = min(
-        trails, key=lambda trail: (trail.result.klass != CaseClass.VALID, len(trail.core), len(trail.result.call))
-    )
-    klass, ops = first.result.klass, sorted(bug.ops)
-    peers = [result for result in results if result.op in ops and result.klass == klass]
-    passing = [traits for op in ops for traits in passing_of(op, klass)]
-    shared = Needs.shared_by(failing)
-    dtype_matters = any(trail.passing_dtypes - shared.dtypes for trail in trails)
-    shown = Needs(
-        shared.dtypes if dtype_matters else frozenset(), features=shared.features & (first.traits.core | {"in-context"})
-    )
-    needs = needs_of(shown, failing, passing)
-    rule, ids = needs.filter(ops), {member.id for member in members}
-    others = tuple(needs.others())
-    fitting = (r for r in peers if r.id not in ids and rule.accepts(r, klass))
-    outcomes = Counter(r.outcome for r in fitting if not others or needs.met_by(traits_of(cases[r.id])))
-    immaterial = []
-    if not dtype_matters and len(shared.dtypes) > 2:
-        lacking = {result.dtype for result in peers if result.failed} - shared.dtypes
-        immaterial.append(f"seen on {len(shared.dtypes)} dtypes" if lacking else "any dtype")
-    conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
-    refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in trails)
-    return Finding(
-        cases=tuple(member.id for member in members),
-        minimal=replace_fields(first.result, baseline=Standing.UNLISTED, entry=None),
-        filter=rule,
-        others=others,
-        immaterial=tuple(immaterial),
-        fitting=dict(outcomes + Counter(member.outcome for member in members)),
-        nearby=f"{first.border[0].notation} on {first.border[0].dtype} {list(first.border[0].shape)}"
-        if first.border
-        else "",
-        whole=refused and conditions <= 1 and not others and not any(map(needs.met_by, passing)),
-    )

@@ -1,0 +1,70 @@
+"""Turns a bug's trails into a finding: what it needs, and how the run's cases bear that out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.joining import Bug
+from slicecheck.diagnosis.trails import Trail
+from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
+from slicecheck.results.finding import Finding
+from slicecheck.results.outcome import Outcome, Standing
+from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
+
+
+def write_up(
+    bug: Bug,
+    members: list[Result],
+    passing_of: Callable[[str, CaseClass], list[Traits]],
+    results: Sequence[Result],
+    cases: Mapping[str, Case],
+) -> Finding:
+    """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments."""
+    first = min(bug.trails, key=_simplicity)
+    klass, ops = first.result.klass, sorted(bug.ops)
+    peers = [result for result in results if result.op in ops and result.klass == klass]
+    passing = [traits for op in ops for traits in passing_of(op, klass)]
+
+    dtype_matters = any(trail.passing_dtypes - bug.shared.dtypes for trail in bug.trails)
+    features = bug.shared.features & (first.traits.core | {"in-context"})
+    needs = needs_of(
+        Needs(bug.shared.dtypes if dtype_matters else frozenset(), features=features), bug.failing, passing
+    )
+    rule, others = needs.filter(ops), tuple(needs.others())
+
+    ids = {member.id for member in members}
+    beside = (r for r in peers if r.id not in ids and rule.accepts(r, klass))
+    fitting = [*members, *(r for r in beside if not others or needs.met_by(traits_of(cases[r.id])))]
+    conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
+    refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails)
+    return Finding(
+        cases=tuple(member.id for member in members),
+        minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
+        filter=rule,
+        others=others,
+        immaterial=() if dtype_matters else _other_dtypes(bug.shared.dtypes, peers),
+        fitting=dict(Counter(result.outcome for result in fitting)),
+        nearby=_call(first.border[0]) if first.border else "",
+        whole=refused and conditions <= 1 and not others and not any(map(needs.met_by, passing)),
+    )
+
+
+def _simplicity(trail: Trail) -> tuple[bool, int, int]:
+    return trail.result.klass != CaseClass.VALID, len(trail.core), len(trail.result.call)
+
+
+def _other_dtypes(failing: frozenset[str], peers: list[Result]) -> tuple[str, ...]:
+    """For a bug that no dtype was seen to escape. It cannot show in a dtype that fails in another way first."""
+    if len(failing) < 3:
+        return ()
+    hidden = {result.dtype for result in peers if result.failed} - failing
+    return (f"seen on {len(failing)} dtypes" if hidden else "any dtype",)
+
+
+def _call(case: Case) -> str:
+    return f"{case.notation} on {case.dtype} {list(case.shape)}"
