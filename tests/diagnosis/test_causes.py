@@ -230,7 +230,7 @@ def test_a_bug_in_a_context_names_the_neighbour_and_one_that_shows_alone_does_no
     assert alone.title.startswith("SPLIT_V: ") and "in-context" not in alone.example.features
     assert {"in-context" in result.features for result in alone.members} == {False, True}
     assert beside.title == "SPLIT on the last axis before CONV_2D: wrong values; right alone"
-    assert len(beside.example.params["context"]) == 1
+    assert len(beside.example.params["context"]) == 1 and beside.example.call.endswith(" CONV_2D")
 
 
 def test_crashes_are_told_apart_by_their_site_and_state_is_a_cause_of_its_own():

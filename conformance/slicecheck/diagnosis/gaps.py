@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,11 @@ _SAY_NOTHING = (Outcome.NOT_RUN, Outcome.INCONCLUSIVE)
 class Gap:
     filter: Filter  # its operators, and at most one other condition
     members: list[Result]  # the valid cases that it explains, and no earlier gap does
+
+    @property
+    def outcome(self) -> Outcome:
+        """That of most of them: refused or skipped."""
+        return Counter(result.outcome for result in self.members).most_common(1)[0][0]
 
 
 def find_gaps(results: Sequence[Result], findings: Sequence[Finding] = ()) -> list[Gap]:
@@ -111,8 +117,7 @@ def _where_whole(condition: Filter, index: Index, ran: int) -> Filter | None:
 def _dtypes_together(gaps: list[Gap]) -> list[Gap]:
     joined: dict[object, Gap] = {}
     for gap in gaps:
-        outcomes = frozenset(result.outcome for result in gap.members)
-        key = (gap.filter.op, outcomes) if gap.filter.dtype else gap.filter
+        key = (gap.filter.op, gap.outcome) if gap.filter.dtype else gap.filter
         if earlier := joined.get(key):
             dtypes = tuple(sorted({*earlier.filter.dtype, *gap.filter.dtype}))
             gap = Gap(replace(gap.filter, dtype=dtypes), earlier.members + gap.members)

@@ -13,7 +13,7 @@ from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
-from slicecheck.results.result import Result
+from slicecheck.results.result import Result, call_in_words
 from sliceoracle.classes import CaseClass
 
 
@@ -67,4 +67,4 @@ def _other_dtypes(failing: frozenset[str], peers: list[Result]) -> tuple[str, ..
 
 
 def _call(case: Case) -> str:
-    return f"{case.notation} on {case.dtype} {list(case.shape)}"
+    return call_in_words(case.notation, case.dtype, case.shape, case.context)

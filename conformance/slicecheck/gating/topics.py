@@ -48,10 +48,9 @@ def skip_topics(results: list[Result], gaps: Sequence[Gap]) -> Iterator[Topic]:
     """Those of each gap, then the others by their message."""
     left = [result for result in results if result.outcome == Outcome.SKIPPED]
     for gap in gaps:
-        if any(result.outcome == Outcome.SKIPPED for result in gap.members):
-            members = [result for result in left if gap.filter.accepts(result, result.klass)]
-            if members:
-                yield _skips(members, gap.filter)._replace(is_gap=_has_condition(gap.filter))
+        members = [result for result in left if gap.filter.accepts(result, result.klass)]
+        if members and gap.outcome == Outcome.SKIPPED:
+            yield _skips(members, gap.filter)._replace(is_gap=_has_condition(gap.filter))
             left = [result for result in left if not gap.filter.accepts(result, result.klass)]
     by_message: dict[object, list[Result]] = {}
     for result in left:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 
 from msgspec import Struct, field
 
@@ -15,6 +16,7 @@ from slicecheck.results.judge import demanded, judge
 from slicecheck.results.outcome import FAILURES, Outcome, Standing
 from slicecheck.results.reply import Reply
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import CONTEXTS, WITHOUT_OPERATOR, where
 from sliceoracle.dtypes import DTYPES, Shape
 
 _MESSAGE_LENGTH = 1000
@@ -58,7 +60,8 @@ class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def call(self) -> str:
-        return f"{self.notation} on {self.dtype} {list(self.shape)}"
+        context = self.params.get("context")
+        return call_in_words(self.notation, self.dtype, self.shape, context if isinstance(context, list) else ())
 
     def case(self) -> Case | None:
         """The call again, if the result holds all of it."""
@@ -70,6 +73,14 @@ class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
         except (KeyError, TypeError, ValueError, OverflowError):  # damaged, or from a release with other operators
             return None
         return case if whole else None
+
+
+def call_in_words(notation: str, dtype: str, shape: Shape, context: Sequence[object]) -> str:
+    """Such as "x[1:3] on int8 [4], before CONV_2D". A notation ends in its context's words, which move to the end."""
+    names = tuple(map(str, context))
+    known = set(names) <= {*CONTEXTS, WITHOUT_OPERATOR}  # not so in results from a later release
+    words = f", {where(names)}" if names and known else ""
+    return f"{notation.removesuffix(words)} on {dtype} {list(shape)}{words}"
 
 
 def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = False) -> Result:
