@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import slicecheck
@@ -116,15 +117,36 @@ class Tiring:
         return right(call)
 
 
-class Hiccup:
-    """Hangs on the third call of a process, the first `times` times, as a busy machine might make it seem."""
+class Leaking:
+    """Each refusal leaks a handle, and after `n` it is wrong. It takes the interpreter's side on an int64 axis."""
 
-    def __init__(self, notes, times=1):
-        self.notes, self.times, self.calls = notes, times, 0
+    def __init__(self, n=3):
+        self.left = n
+
+    def run(self, call):
+        try:
+            outputs = right(replace(call, index_dtype="int32"))
+        except slicecheck.Refused:
+            self.left -= 1
+            raise
+        return outputs if self.left > 0 else always_wrong(call)
+
+
+def asserts_unit_strides(call):
+    if any(abs(stride) != 1 for stride in call.params.strides):
+        os.abort()
+    return right(call)
+
+
+class Hiccup:
+    """Hangs on one call of a process, the first `times` times, as a busy machine might make it seem."""
+
+    def __init__(self, notes, times=1, at=3):
+        self.notes, self.times, self.at, self.calls = notes, times, at, 0
 
     def run(self, call):
         self.calls += 1
-        if self.calls == 3 and len(list(Path(self.notes).iterdir())) < self.times:
+        if self.calls == self.at and len(list(Path(self.notes).iterdir())) < self.times:
             Path(self.notes, str(os.getpid())).touch()
             time.sleep(600)
         return right(call)

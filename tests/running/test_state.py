@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import unsound
+from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Runner, Setup
 from support import make_corpus, results
@@ -171,3 +172,45 @@ def test_printing_in_a_loop_fills_nothing(small):
     with Runner(Setup(f"{UNSOUND}:chatters", timeout=1)) as runner:
         result = runner.result(entry)
     assert result.outcome == "timeout" and len(result.log) < 9000 and "bytes left out" in result.log
+
+
+def test_an_earlier_wrong_answer_does_not_excuse_state(many):
+    """Or `report --baseline` would pass what `run --baseline` fails."""
+    entries = Selection((str(many),)).load().entries
+    first = next(entry for entry in entries if entry.case.op == "split_v")
+    with Runner(Setup(f"{UNSOUND}:Periodic", {"botches": "split_v"}, 1)) as runner:
+        assert runner.result(first).outcome == "wrong"
+        found = list(runner.run(entry for entry in entries if entry.case.op == "slice"))
+    assert found[48].outcome == "wrong" and found[48].after
+
+
+def test_an_allowed_answer_does_not_excuse_state(tmp_path):
+    text = """
+        op: split
+        axis: 0
+        num_splits: 2
+        cases:
+          - {name: halves, shape: [4]}
+          - {name: wide-axis, shape: [4], index_dtype: int64, expect: disputed}
+          - {name: uneven, expect: invalid, matrix: {shape: [[3], [5], [7], [9]]}}
+    """
+    entries = Selection((str(make_corpus(tmp_path, text)),)).load().entries
+    with Runner(Setup(f"{UNSOUND}:Leaking", jobs=1)) as runner:
+        found = [runner.result(entry) for entry in entries]  # the disputed case first
+    assert found[1].side == "interpreter" and found[4].outcome == "wrong" and found[4].after
+
+
+def test_a_busy_machine_may_delay_the_very_first_call(small, tmp_path):
+    found = run(small, "Hiccup", timeout=2, notes=str(tmp_path), at=1)
+    assert found[0].unstable.startswith("timeout") and not any(result.failed for result in found)
+
+
+def test_a_decoy_stays_within_the_claim(tmp_path):
+    text = "cases: [{name: a, op: strided_slice, shape: [8], index: '0:8', index_mode: runtime}]"
+    make_corpus(tmp_path, text)
+
+    def outcome(**claim):
+        with Runner(Setup(f"{UNSOUND}:asserts_unit_strides", jobs=1)) as runner:
+            return runner.result(Selection((str(tmp_path),), filter=Filter(**claim)).load().entries[0]).outcome
+
+    assert (outcome(), outcome(without=("wide-stride",))) == ("crash", "pass")

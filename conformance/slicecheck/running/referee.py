@@ -6,10 +6,11 @@ Real kernels corrupt the heap, and a fresh process for every case is too slow. S
    illegal call that was not refused. Passes, skips and clean refusals leave it sound.
 2. After a refusal or a failure, the worker repeats a legal call that has passed before. To fail that is a *relapse*.
 3. After a relapse or a surprise, the case is run again on a fresh worker. What it does there is its own doing.
-4. What does not happen again is forgiven if the worker was damaged. On a sound worker it stands, with the calls
-   that came before: the implementation keeps state, or races.
+4. What does not happen again stands if the worker was sound, with the calls that came before: the implementation
+   keeps state, or races. If the worker was damaged, a fresh one repeats its harmless calls, and the failure is
+   forgiven only if those still pass.
 5. A busy machine may explain two timeouts, if the same calls then go through.
-6. A refusal of an invalid case, and a failure or a skip in a context, count only if their controls pass.
+6. A refusal that is allowed, and a failure or a skip in a context, count only if their controls pass.
 """
 
 from __future__ import annotations
@@ -19,10 +20,10 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from slicecheck.adapters.host import Question
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.controls import holds, is_refusal, with_controls
 from slicecheck.results.detail import History
@@ -40,13 +41,21 @@ BUSY_TIMEOUTS = 2
 _NAMED = 5  # of the calls that came before
 
 
+class _Asked(NamedTuple):
+    """One call in a worker's past."""
+
+    entry: CorpusEntry
+    harmful: bool
+    passed: bool
+
+
 @dataclass(frozen=True)
 class _Attempt:
     """One run of a case, and the check that followed it."""
 
     result: Result
     past: Past
-    asked: Sequence[Request]  # the worker's latest requests, which end with the case and its check
+    asked: Sequence[_Asked]  # the worker's latest calls, which end with the case and its check
     harmful: bool = False  # the case may have damaged the worker, whatever its controls then made of it
     relapse: Result | None = None
 
@@ -60,12 +69,13 @@ class Referee:
         self._canary: CorpusEntry | None = None  # the first valid case that passed
         self._controls: dict[str, Result] = {}
         self._lacks: set[object] = set()  # refusals of neighbours that a fresh worker has repeated
+        self._repeated: Counter[bool] = Counter()  # the most harmless calls that were repeated, legal or with others
         self._counts: Counter[object] = Counter()
         self._lock = threading.Lock()
 
     def settle(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> Result:
         first = self._examine(entry, seat, response, past)
-        if not (past.calls and self._needs_fresh_worker(first)):
+        if not self._needs_fresh_worker(first):
             return self._own_result(first, seat)
         seat.renew()
         alone = self._own_result(self._examine(entry, seat, *seat.ask(self._request(entry))), seat)
@@ -76,7 +86,8 @@ class Referee:
 
     def _examine(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> _Attempt:
         """Rules 1, 2 and 6."""
-        result, asked = self._judge(entry, seat, response), seat.recent
+        asked = seat.recent
+        result = self._judge(entry, seat, response)
         if result.klass == CaseClass.VALID and holds(result):
             self._canary = self._canary or entry
         plain_skip = result.outcome == Outcome.SKIPPED and not entry.case.context
@@ -121,11 +132,16 @@ class Referee:
             raise Halted(reply.message)
         reply = reply._replace(log=response.log + reply.log, seconds=reply.seconds or response.seconds)
         result = result_of(entry, reply, like_interpreter=self._like_interpreter)
-        seat.damaged |= _may_damage(result)
+        harmful = _may_damage(result)
+        seat.damaged |= harmful
+        seat.recent.append(_Asked(entry, harmful, result.klass == CaseClass.VALID and holds(result)))
         return result
 
     def _needs_fresh_worker(self, attempt: _Attempt) -> bool:
         """Rule 3."""
+        if not attempt.past.calls:  # it was on one, but the machine may have been busy
+            hung = attempt.result.outcome == Outcome.TIMEOUT and _surprises(attempt.result)
+            return hung and self._count("hung at once") <= BUSY_TIMEOUTS
         if attempt.relapse or not _surprises(attempt.result):
             return attempt.relapse is not None
         if self._counts["stateful"] >= STATEFUL_FAILURES:
@@ -147,13 +163,37 @@ class Referee:
             failure = _relapsed(first.result, first.relapse)
         else:
             return alone if first.result.outcome == alone.outcome or alone.after else _forgiven(first.result, alone)
-        return _forgiven(failure, alone) if first.past.damaged else self._held_against(first, failure, alone, seat)
+        if first.past.damaged and not self._fails_undamaged(first.asked, seat):
+            return _forgiven(failure, alone)
+        return self._held_against(first, failure, alone, seat)
+
+    def _fails_undamaged(self, asked: Sequence[_Asked], seat: Seat) -> bool:
+        """Whether a call that passed goes wrong among the harmless calls alone.
+
+        They are made twice over, which makes up for the calls that are left out, and spares all shorter lists a turn.
+        """
+        harmless = [call for call in asked if not call.harmful]
+        legal = all(call.entry.golden.klass == CaseClass.VALID for call in harmless)
+        if not self._canary or len(asked) <= self._repeated[legal] or self._counts["stateful"] >= STATEFUL_FAILURES:
+            return False
+        seat.renew()
+        try:
+            for call in [*harmless, _Asked(self._canary, False, True)] * 2:
+                again = self._judge(call.entry, seat, seat.ask(self._request(call.entry))[0])
+                if call.passed and again.failed and again.outcome != Outcome.TIMEOUT and _surprises(self._mark(again)):
+                    return True
+                if seat.damaged:
+                    break
+            self._repeated[legal] = max(self._repeated[legal], seat.calls)
+            return False
+        finally:
+            seat.renew()
 
     def _held_against(self, attempt: _Attempt, failure: Result, otherwise: Result, seat: Seat) -> Result:
         """A failure on a sound worker, with the calls that came before it."""
         if failure.outcome == Outcome.TIMEOUT and self._machine_was_busy(attempt.asked, seat):
             return _forgiven(failure, otherwise)
-        ids = [r.content.case.id for r in list(attempt.asked)[-_NAMED - 3 :] if isinstance(r.content, Question)]
+        ids = [call.entry.case.id for call in list(attempt.asked)[-_NAMED - 4 :]]
         place = max(i for i, id in enumerate(ids) if id == failure.id)
         relapsed = failure is not attempt.result  # then the case itself is one of the calls that came before
         history = History(attempt.past.calls + relapsed, tuple(ids[: place + relapsed][-_NAMED:]), otherwise.outcome)
@@ -162,12 +202,12 @@ class Referee:
             self._count("stateful")
         return result
 
-    def _machine_was_busy(self, asked: Sequence[Request], seat: Seat) -> bool:
+    def _machine_was_busy(self, asked: Sequence[_Asked], seat: Seat) -> bool:
         """Rule 5."""
         if self._count("busy") > BUSY_TIMEOUTS:
             return False
         seat.renew()
-        went_through = not any(seat.ask(request)[0].death for request in list(asked))
+        went_through = not any(seat.ask(self._request(call.entry))[0].death for call in list(asked))
         seat.renew()
         return went_through
 

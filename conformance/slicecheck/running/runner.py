@@ -25,6 +25,7 @@ from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
 _UNDEFINED_SECONDS = 5.0  # where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait
+_CLASSES = (CaseClass.VALID, CaseClass.INVALID, CaseClass.DISPUTED)  # an allowed answer to the last may do damage
 _HOPELESS_TIMEOUTS = 4  # at the start of a run, with no other result
 
 
@@ -155,8 +156,8 @@ def in_running_order(entries: Iterable[CorpusEntry], baseline: Expectations | No
     workers pay for its import.
     """
 
-    def place(entry: CorpusEntry) -> tuple[bool, bool, bool, int]:
+    def place(entry: CorpusEntry) -> tuple[int, bool, bool, int]:
         listed = baseline is not None and baseline.lists(entry)
-        return entry.golden.klass != CaseClass.VALID, listed, not DTYPES[entry.case.dtype].native, early(entry)
+        return _CLASSES.index(entry.golden.klass), listed, not DTYPES[entry.case.dtype].native, early(entry)
 
     return sorted(entries, key=place)

@@ -44,7 +44,7 @@ class Seat:
     def __init__(self, supervisor: Supervisor, worker: Worker | None = None) -> None:
         self._supervisor, self._worker = supervisor, worker
         self.calls = 0
-        self.recent: deque[Request] = deque(maxlen=_REMEMBERED)
+        self.recent: deque[Any] = deque(maxlen=_REMEMBERED)  # whatever jobs note of its calls
         self.damaged = False  # a job has found that its memory may be
         self.saw_illegal = False
 
@@ -71,10 +71,9 @@ class Seat:
                 self._worker = self._supervisor.start()
             except (InputError, OSError) as error:
                 raise Halted(f"a new worker could not be started: {error}") from None
-        for request, response in zip(batch, self._worker.ask(batch), strict=False):
+        for response in self._worker.ask(batch):
             past = Past(self.calls, self.damaged)
             self.calls += 1
-            self.recent.append(request)
             yield response, past
 
 
