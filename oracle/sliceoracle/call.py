@@ -26,6 +26,7 @@ class Call:
     index_dtype: str = "int32"
     quantization: Quantization | None = None
     context: tuple[str, ...] = ()  # only adapters that take whole models get a call that has one
+    decoy_keeps: frozenset[str] = frozenset()  # features that a decoy has if and only if this call does
 
     @property
     def op(self) -> str:
@@ -37,10 +38,11 @@ class Call:
         return dtype_name(self.input.dtype)
 
     @staticmethod
-    def in_context(situation: contexts.Situation) -> Call:
+    def in_context(situation: contexts.Situation, decoy_keeps: frozenset[str] = frozenset()) -> Call:
         """Raises Misfit."""
         s = situation
-        return Call(contexts.build(s).operator_input, s.params, s.index_mode, s.index_dtype, s.quantization, s.context)
+        how = s.index_mode, s.index_dtype, s.quantization, s.context, decoy_keeps
+        return Call(contexts.build(s).operator_input, s.params, *how)
 
     @cached_property
     def model(self) -> contexts.Model:
@@ -101,7 +103,7 @@ def decoy(call: Call, *, reshape: bool = False) -> Call | None:
         return None
     if call.index_mode == "constant" or not (own := legal_windows(call.params, shape, call.index_dtype)):
         return None
-    for params in call.params.decoys(shape):
+    for params in call.params.decoys_keeping(call.decoy_keeps, shape):
         windows = legal_windows(params, shape)
         # Empty outputs trip runtimes of their own, and this case must not take the blame for that.
         if not windows or windows == own or any(0 in window.shape for window in windows):
@@ -118,7 +120,7 @@ def lower(call: Call, *, reshape: bool = False, declare: bool = True, version: i
     has the declared shapes. Without `declare` the outputs state no shape, so that it is the kernel's own.
     """
     if call.context:
-        graph = call.model.graph(reshape=reshape)
+        graph = call.model.graph(reshape=reshape, decoy_keeps=call.decoy_keeps)
         graph = graph if declare else undeclared(graph)
         return at_version(graph, version) if version else graph
     params, dtype, runtime = call.params, call.dtype, call.index_mode == "runtime"

@@ -78,6 +78,7 @@ class Case:
     line: int = 0
     edition: int = 1  # of the corpus, in which it was added
     context: tuple[str, ...] = ()
+    decoy_keeps: frozenset[str] = frozenset()  # the features that the run's claim speaks of
 
     @staticmethod
     def from_keys(id: str, keys: Mapping[str, Any]) -> Case:
@@ -136,18 +137,20 @@ class Case:
     def portable(self) -> Case:
         """For a worker: without what it has no use for, and without a path, which other Pythons cannot unpickle."""
         how = self.index_mode, self.index_dtype, self.quantization, self.values, self.expect
-        copy = Case(self.id, self.shape, self.dtype, self.params, *how, context=self.context)
+        copy = Case(
+            self.id, self.shape, self.dtype, self.params, *how, context=self.context, decoy_keeps=self.decoy_keeps
+        )
         vars(copy)["fingerprint"] = self.fingerprint  # as `cached_property` would, once the worker had worked it out
         return copy
 
     def call(self) -> Call:
         if self.context:
-            return Call.in_context(self.situation)
+            return Call.in_context(self.situation, self.decoy_keeps)
         if self.values is None:
             data = generate(self.dtype, self.shape, self.fingerprint.encode())
         else:
             data = from_bytes(self.values, self.dtype, self.shape).copy()
-        return Call(data, self.params, self.index_mode, self.index_dtype, self.quantization)
+        return Call(data, self.params, self.index_mode, self.index_dtype, self.quantization, (), self.decoy_keeps)
 
     @cached_property
     def features(self) -> frozenset[str]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import shlex
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ class Rerun(NamedTuple):
     results: str
     cause: int | None
     ids: frozenset[str]
+    like_interpreter: bool  # as that run judged disputed cases
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ class Selection:
             entries = [entry for entry in entries if profile.accepts(entry.case, entry.golden.klass)]
         if latest := self.edition or profile.edition:
             entries = [entry for entry in entries if entry.case.edition <= latest]
+        if fixed := _named_features((self.filter, *profile.include, *profile.exclude)):
+            entries = [_with_decoy_in_claim(entry, fixed) for entry in entries]
         words = profile_in_words(profile, with_edition=not self.edition) if self.profile else ""
         outside = max(0, sum(file.total for file in files) - len(entries))
         engines = sorted({file.engine for file in files if file.entries})
@@ -153,6 +157,17 @@ class Selection:
             what = f"{counted(len(gone), 'case')} of {rerun.results}, such as {min(gone)}"
             raise InputError(f"--failed: the case files lack {what}; name the right ones with --cases")
         return [entry for entry in entries if entry.case.id in rerun.ids]
+
+
+def _named_features(rules: Iterable[Filter]) -> frozenset[str]:
+    return frozenset(feature for rule in rules for feature in (*rule.having, *rule.without))
+
+
+def _with_decoy_in_claim(entry: CorpusEntry, features: frozenset[str]) -> CorpusEntry:
+    """A kernel that claims no wide strides must not die of a decoy that has one."""
+    if entry.case.index_mode != "runtime":
+        return entry
+    return entry._replace(case=dataclasses.replace(entry.case, decoy_keeps=features))
 
 
 def _shard(entries: list[CorpusEntry], number: int, count: int) -> list[CorpusEntry]:

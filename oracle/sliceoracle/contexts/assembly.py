@@ -62,27 +62,27 @@ class Model:
     def outputs(self) -> list[Array]:
         return self.judged.of(self.judged.graph.outputs)
 
-    def graph(self, *, reshape: bool = False) -> Graph:
+    def graph(self, *, reshape: bool = False, decoy_keeps: frozenset[str] = frozenset()) -> Graph:
         """With `reshape`, a resized model declares its earlier shapes: what is kept from load time is then wrong."""
         judged, earlier = self.judged, self.earlier
         resizes = earlier if reshape else None
         graph = (resizes or judged).graph
         if earlier:
             graph = _with_open_lengths(graph, judged, earlier)
-        firsts = [resizes.invocation()] if resizes else list(islice(self._decoys(reshape), 1))
+        firsts = [resizes.invocation()] if resizes else list(islice(self._decoys(reshape, decoy_keeps), 1))
         if not firsts and "invoked-twice" in self.situation.context:
             own = judged.invocation()
             firsts = [own._replace(inputs=[np.flip(x).copy() for x in own.inputs])]
         return replace(graph, invocations=(*firsts, judged.invocation()))
 
-    def _decoys(self, reshape: bool) -> Iterator[Invocation]:
+    def _decoys(self, reshape: bool, keeps: frozenset[str]) -> Iterator[Invocation]:
         """Invocations with other run-time indices, and outputs of the same shapes unless `reshape` is set."""
         graph, own, situation = self.judged.graph, self.judged.invocation(), self.situation
         fed = {tensor.name: name for name, tensor in self.judged.operands.items() if name != "input"}
         if graph.subject is None or not any(tensor.name in fed for tensor in graph.inputs):
             return
         pieces = graph.nodes[graph.subject].outputs
-        for params in situation.params.decoys(situation.shape):
+        for params in situation.params.decoys_keeping(keeps, situation.shape):
             inputs = [
                 np.array(getattr(params, fed[tensor.name]), x.dtype).reshape(x.shape) if tensor.name in fed else x
                 for tensor, x in zip(graph.inputs, self.judged.of(graph.inputs), strict=True)

@@ -178,6 +178,17 @@ class Params(ABC):
         """The call that NumPy writes as `x[entries]`, for an operator with `INDEXED`. Raises ValueError."""
         raise ValueError(f"{cls.OP} has no NumPy notation")
 
+    def decoys_keeping(self, features: frozenset[str], shape: Shape) -> Iterator[Self]:
+        """The decoys that have the same ones of these features."""
+
+        def kept(params: Params) -> frozenset[str] | None:
+            try:
+                return features & {*params.features(shape), *window_features(shape, params.resolve(shape))}
+            except Invalid:
+                return None
+
+        return (decoy for decoy in self.decoys(shape) if not features or kept(decoy) == kept(self))
+
     def operand_dtype(self, name: str, index_dtype: str) -> str:
         return index_dtype
 
