@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from types import FunctionType
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,16 @@ class _Lookout:
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: object) -> pytest.Collector | None:
         suite = vars(obj).get("slicecheck_suite") if isinstance(obj, FunctionType) else None
         return self.front().collector(collector, name, suite) if suite else None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        """A file that cannot be imported may hold suites, whose earlier results must not pass for this run's."""
+        if not report.failed:
+            return
+        out = self._config.option.slicecheck_out
+        if out or Path("reports").is_dir():
+            from slicecheck.pytest_front.items import set_aside_suites
+
+            set_aside_suites(report.nodeid, out)
 
     def pytest_collection_finish(self) -> None:
         stray = [key for key, value in vars(self._config.option).items() if key.startswith("slicecheck_") and value]

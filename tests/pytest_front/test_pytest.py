@@ -157,3 +157,28 @@ def test_a_suite_that_cannot_start_leaves_no_old_results(session, write, tmp_pat
     for flags in (["--slicecheck=refrence"], [right, "--slicecheck-dtype=flaot"], [right, unreadable]):
         assert session("--slicecheck=reference").returncode == 0
         assert session(*flags).returncode == 2 and not (tmp_path / "out/results.json").exists()
+
+
+def test_the_last_failed_tests_do_not_pass_a_kernel_that_keeps_state(session):
+    kernel = "--slicecheck", f"{unsound.__file__}:Periodic", "--slicecheck-option=n=12", "--slicecheck-jobs=1"
+    assert [session(*kernel, *flags).returncode for flags in ([], ["--lf"])] == [1, 1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--slicecheck-out=out"]])
+def test_a_file_that_cannot_be_imported_leaves_no_old_results(session, small, write, tmp_path, flags):
+    suite = f"import kernel, slicecheck\ntest_all = slicecheck.suite(kernel.run, cases={str(small)!r})"
+    write("test_kernel.py", suite)
+    write("kernel.py", "from slicecheck.adapters.reference import run")
+    assert session(*flags, cases=False).returncode == 0 and list(tmp_path.rglob("results.json"))
+    write("kernel.py", "def run(:")
+    assert session(*flags, cases=False).returncode and not list(tmp_path.rglob("results.json"))
+
+
+def test_a_failure_in_one_suite_outweighs_a_lost_device_in_another(session, small, write):
+    suites = (
+        f"test_a = slicecheck.suite({MOODY[1]!r}, cases=CASES, options=dict(plan='split=wrong'), no_experiments=True)",
+        f"test_b = slicecheck.suite({broken.__file__ + ':Once'!r}, cases=CASES, options=dict(how='lost'))",
+    )
+    write("test_two.py", "\n".join((f"import slicecheck\nCASES = {str(small)!r}", *suites)))
+    done = session(cases=False)
+    assert done.returncode == 1 and "INCOMPLETE" in done.stdout

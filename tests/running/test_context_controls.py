@@ -68,3 +68,20 @@ def test_the_blame(entries, when, how, expected):
         r.id.partition("/")[2]: (r.outcome, r.control and r.control.outcome) for r in results if r.outcome != "pass"
     }
     assert told == expected and not any(result.after for result in results)
+
+
+class Scribbling:
+    def prepare(self, model):
+        self.graph = model.graph
+        return self
+
+    def invoke(self, inputs):
+        outputs = [y.copy() for y in evaluate(self.graph, inputs)]
+        if self.graph.subject is not None:
+            inputs[-1][...] = 0
+        return outputs
+
+
+def test_no_input_of_a_model_may_be_changed(entries):
+    with Runner(Setup(f"{__file__}:Scribbling", jobs=1)) as runner:
+        assert {result.reason for result in runner.run(entries)} == {"input-changed"}

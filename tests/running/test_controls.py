@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import broken
 import unsound
 from slicecheck.corpus.controls import refusal_control
 from slicecheck.corpus.selection import Selection
@@ -60,3 +61,8 @@ def test_the_interpreter_agrees_with_every_control_of_the_corpus():
         control = refusal_control(case).case
         assert (control.op, control.dtype, control.index_mode) == (case.op, case.dtype, case.index_mode)
         assert len(control.shape) == len(case.shape) or not case.shape
+
+
+def test_refusing_everything_does_not_pass_the_disputed_cases(cli, small):
+    done = cli("run", f"{broken.__file__}:refuses", "--cases", small, "--class=disputed")
+    assert done.returncode == 1 and "the run shows nothing" in done.stdout

@@ -107,3 +107,11 @@ def test_a_rerun_does_not_pass_a_kernel_that_keeps_state(cli, many):
 def test_a_cause_needs_its_run():
     with pytest.raises(InputError, match="--cause needs --failed"):
         settings.selection(cause=1)
+
+
+def test_a_rerun_demands_what_its_run_did(cli, small, tmp_path):
+    flags = "reference", "--no-experiments", "--cases", small, "--class=disputed"
+    assert cli("run", *flags, "--disputed=interpreter", "--out=strict").returncode == 1
+    assert cli("run", *flags, "--failed=strict").returncode == 1
+    assert cli("run", *flags, "--out=lax").returncode == 0
+    assert "Fixes" not in cli("diff", "strict", "lax").stdout

@@ -28,11 +28,22 @@ def test_shards_that_did_not_run_do_not_merge(shard, cli, write, tmp_path, sourc
         assert {path.suffix for path in (tmp_path / folder).iterdir()} == {".old"}
 
 
-def test_shards_of_two_versions_of_an_adapter_do_not_merge(shard, cli, write):
+@pytest.mark.parametrize("changed", ["kernel.py", "imported.py"])
+def test_shards_of_two_versions_of_an_adapter_do_not_merge(shard, cli, write, changed):
+    write("imported.py", GOOD)
+    write("kernel.py", "from imported import run")
     shard(1)
-    write("kernel.py", GOOD + "\n# changed")
+    write(changed, GOOD + "\n# changed")
     shard(2)
     assert "differ in the adapter's source" in cli("report", "s1", "s2").stderr
+
+
+def test_an_earlier_merge_among_the_shards_is_not_a_run(shard, cli, write, tmp_path):
+    assert [shard(i).returncode for i in (1, 2)] == [0, 0] and cli("report", "s1", "s2", "--out=s3").returncode == 0
+    write("kernel.py", "def run(call): return [call.input]")
+    assert [shard(i, "--no-experiments").returncode for i in (1, 2)] == [1, 1]
+    assert cli("report", "s1", "s2", "s3", "--out=s3").returncode == 1
+    assert results(tmp_path / "s3")["small/row"]["outcome"] == "wrong"
 
 
 def test_help_and_a_report_in_place_leave_the_results(shard, cli, tmp_path):

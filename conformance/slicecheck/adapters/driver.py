@@ -10,7 +10,7 @@ import numpy as np
 
 from slicecheck.contract import Compiled, Crashed, DeviceLost, ModelAdapter, Outputs, Session
 from sliceoracle.call import Call, lower
-from sliceoracle.dtypes import Array
+from sliceoracle.dtypes import Array, to_bytes
 from sliceoracle.errors import Misbehaved
 from sliceoracle.graph import Graph, Invocation
 from sliceoracle.model import write_model
@@ -44,10 +44,10 @@ def drive(adapter: ModelAdapter, call: Call) -> Outputs | Compiled:
         if isinstance(session, Compiled):
             return session
         if all(_survives(session, decoy) for decoy in decoys):
-            return _copied(session.invoke(judged.inputs))
+            return _answer(session, judged, call)
     # A session that turned a decoy down may be of no further use, and this case must not take the blame for that.
     with _prepared(adapter, model) as session:
-        return session if isinstance(session, Compiled) else _copied(session.invoke(judged.inputs))
+        return session if isinstance(session, Compiled) else _answer(session, judged, call)
 
 
 @contextlib.contextmanager
@@ -73,6 +73,15 @@ def _survives(session: Session, decoy: Invocation) -> bool:
     except Exception:
         return False
     return True
+
+
+def _answer(session: Session, judged: Invocation, call: Call) -> Outputs:
+    watched = [x for x in judged.inputs if x is not call.input]  # the host watches that one, for every adapter
+    before = list(map(to_bytes, watched))
+    outputs = _copied(session.invoke(judged.inputs))
+    if list(map(to_bytes, watched)) != before:
+        raise Misbehaved("input-changed", "the runtime changed an input of the model")
+    return outputs
 
 
 def _copied(returned: Sequence[Array] | Outputs) -> Outputs:

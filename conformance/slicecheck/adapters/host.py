@@ -40,7 +40,7 @@ class ScriptQuestion(NamedTuple):
 
 class AdapterInfo(NamedTuple):
     version: str
-    source: str  # a digest of the adapter's file, if it is one
+    source: str  # a digest of the user's Python code
     takes_models: bool  # it can run a case that needs a whole model
     options: dict[str, Any]  # as the adapter got them
 

@@ -22,6 +22,7 @@ from slicecheck.support.text import parse_boolean
 from slicecheck.workers.worker import Restart
 
 ENTRY_POINTS = "slicecheck.adapters"
+_INSTALLED = {"site-packages", "dist-packages"}
 _PLUMBING = re.compile(r"importlib|contextlib")
 SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$", re.IGNORECASE)
 
@@ -30,7 +31,7 @@ class Loaded(NamedTuple):
     adapter: Any  # a function, or an object with `run` or `prepare`
     options: dict[str, Any]  # as it got them
     bundled: bool
-    source: str  # a digest of its file, if it was named by one
+    source: str  # a digest of the user's Python code
 
 
 def load_adapter(name: str, options: Mapping[str, Any]) -> Any:
@@ -42,12 +43,18 @@ def load(name: str, options: Mapping[str, Any]) -> Loaded:
     with _explained(name):
         if SHARED_LIBRARY.search(name):
             return Loaded(*_build(_find("library"), {**options, "path": name}), True, "")
-        target = _find(name)
-        file = name if name.endswith(".py") else name.rpartition(":")[0]
-        source = (
-            hashlib.sha256(Path(file).read_text("latin-1").encode()).hexdigest()[:12] if file.endswith(".py") else ""
-        )
-        return Loaded(*_build(target, options), name in BUNDLED, source)
+        built = _build(_find(name), options)
+        return Loaded(*built, name in BUNDLED, "" if name in BUNDLED else _digest_of_own_code())
+
+
+def _digest_of_own_code() -> str:
+    """Of the modules that are loaded and not installed. Line ends do not count, since checkouts differ in them."""
+    others = {"slicecheck", "sliceoracle", "__main__", "sitecustomize", *sys.stdlib_module_names}
+    modules = (module for name, module in list(sys.modules.items()) if name.split(".")[0] not in others)
+    paths = {Path(str(vars(module).get("__file__"))) for module in modules if inspect.ismodule(module)}
+    own = (path for path in paths if path.suffix == ".py" and _INSTALLED.isdisjoint(path.parts) and path.is_file())
+    texts = sorted(path.read_text("latin-1") for path in own if not path.name.startswith("_sysconfigdata"))
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
 
 
 def find(name: str) -> Any:

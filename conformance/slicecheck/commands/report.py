@@ -5,6 +5,7 @@ import click
 from slicecheck.commands import _options
 from slicecheck.results.merge import merge
 from slicecheck.results.run import Run
+from slicecheck.session import folder
 from slicecheck.session.gate import Gate
 
 
@@ -17,7 +18,13 @@ def command(results: tuple[Path, ...], gate: Gate) -> int:
     RESULTS are results files or their folders. Shards of one run are merged; other runs are put side by side.
     The exit status is the verdict's.
     """
-    runs = merge([Run.load(path) for path in results])
+    loaded = {path: Run.load(path) for path in results}
+    if gate.out and any(run.selection.shard for run in loaded.values()):
+        # `report shards/* --out shards/merged` also names its own earlier output, the second time.
+        for path in [path for path, run in loaded.items() if folder.holds(gate.out, path) and not run.selection.shard]:
+            folder.set_aside(gate.out)
+            results = tuple(other for other in results if other != path)
+    runs = merge([loaded[path] for path in results])
     if len(runs) > 1 and gate.baseline:
         raise click.UsageError("a baseline belongs to one implementation, but these are several runs")
     text, status = gate.finish_all(runs)

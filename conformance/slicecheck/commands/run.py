@@ -7,6 +7,7 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Setup
 from slicecheck.session.folder import for_rerun
 from slicecheck.session.gate import Gate
+from slicecheck.session.settings import for_selection
 from slicecheck.session.whole_run import run_selection
 
 
@@ -22,6 +23,6 @@ def command(selection: Selection, setup: Setup, gate: Gate) -> int:
     if selection.rerun and not gate.out:
         gate = replace(gate, out=for_rerun(gate.folder(setup.adapter)))
     baseline = gate.check(setup.adapter, selection.record())
-    summary, status = gate.finish(run_selection(selection, setup, baseline))
+    summary, status = gate.finish(run_selection(selection, for_selection(setup, selection), baseline))
     click.echo(summary)
     return status

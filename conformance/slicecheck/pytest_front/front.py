@@ -71,7 +71,12 @@ class Front:
         if _FLAG in self._plans:
             cases = session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, plan=self._plans[_FLAG]))
             items += (item for item in cases if not self._named or item.nodeid in self._named)
-        return (yield)
+        collected = list(items)
+        yield
+        if self._config.getoption("lf", False):  # alone, a failure that needs earlier calls would look mended
+            for plan in filter(SuiteState.kept_state, self._plans.values()):
+                others = [item for item in items if not (isinstance(item, CaseItem) and item.plan is plan)]
+                items[:] = others + [item for item in collected if isinstance(item, CaseItem) and item.plan is plan]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
@@ -101,6 +106,7 @@ class Front:
                 plan.set_aside()
         selected = set(*self._collected_by_xdist) or {item.nodeid for item in session.items}
         done = [plan for plan in self._plans.values() if plan.adapter]
+        statuses = set()
         for plan in done:
             if len(done) > 1 and "out" in self._flags:
                 plan.folder /= folder_name(plan.key)
@@ -112,11 +118,13 @@ class Front:
             except InputError as error:
                 text, status = f"error: {error}", 2
             self._summaries.append(text)
-            if any(result.outcome == Outcome.NOT_RUN for result in plan.results.values()):
-                session.exitstatus = status  # as `run` gives it. pytest's own depends on whether xdist is at work
-            elif status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
+            statuses.add(status)
+            if status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
                 self._fail_a_test(f"{plan.key}::verdict", text)
+        if any(result.outcome == Outcome.NOT_RUN for plan in done for result in plan.results.values()):
+            # As `run` gives it. pytest's own depends on whether xdist is at work.
+            session.exitstatus = 1 if 1 in statuses else max(statuses)
 
     def _fail_a_test(self, nodeid: str, text: str) -> None:
         """For whoever reads the tests' reports and not the exit status, such as a CI page."""

@@ -38,6 +38,14 @@ def folder_name(key: str) -> str:
     return as_name(key.replace(".py::", "::"))
 
 
+def set_aside_suites(file: str, out: str | None) -> None:
+    """The results of whatever suites a test file had. `file` is its node id."""
+    prefix = folder_name(f"{file}::suite").removesuffix("suite")
+    parent = Path(out or "reports")
+    for folder in ([parent] if out else []) + [path for path in parent.glob("*") if path.name.startswith(prefix)]:
+        set_aside(folder)
+
+
 class SuiteState:
     """A suite's settings, and what has come of it. Building one raises InputError on bad settings."""
 
@@ -46,7 +54,8 @@ class SuiteState:
         own = [{o.key: given[o.key] for o in options if o.key in given} for options in (SELECTION, SETUP, GATE)]
         self.folder = Gate(out=Path(given["out"]) if given.get("out") else None).folder(adapter)
         with self._or_set_aside():
-            self.selection, self.setup = settings.selection(**own[0]), settings.setup(adapter, **own[1])
+            self.selection = settings.selection(**own[0])
+            self.setup = settings.for_selection(settings.setup(adapter, **own[1]), self.selection)
             self.gate = settings.gate(**own[2])
             self.baseline = self.gate.check(adapter, self.selection.record())
         self.runner: Runner | None = None
@@ -70,6 +79,13 @@ class SuiteState:
     def set_aside(self) -> None:
         set_aside(self.folder)
         set_aside(self.folder / folder_name(self.key))  # its place when several suites share --slicecheck-out
+
+    def kept_state(self) -> bool:
+        """Whether a failure of its last run needed earlier calls."""
+        try:
+            return any(result.after for result in Run.load(self.folder).results)
+        except InputError:
+            return False
 
     def folder_for(self, count: int) -> Path:
         """Where a run of that many of the cases writes: never over the report of them all."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.controls import is_refusal
-from slicecheck.results.outcome import Outcome
+from slicecheck.results.outcome import GRADE, Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted, plain
+from sliceoracle.classes import CaseClass
 
 _SECTIONS = (
     "Regressions",
@@ -19,17 +20,6 @@ _SECTIONS = (
     "Only in the old run",
     "Only in the new run",
 )
-# From good to bad. Moving down this list is a regression.
-_GRADES = (
-    (Outcome.PASS, Outcome.DISPUTED),
-    (Outcome.COMPILED,),
-    (Outcome.SKIPPED, Outcome.INCONCLUSIVE),
-    (Outcome.REFUSED,),
-    (Outcome.ERROR,),
-    (Outcome.WRONG, Outcome.ACCEPTED),
-    (Outcome.CRASH, Outcome.TIMEOUT),
-)
-_GRADE = {outcome: grade for grade, outcomes in enumerate(_GRADES) for outcome in outcomes}
 
 
 def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
@@ -40,7 +30,10 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS}
     for id, now in after.items():
         was = before.get(id)
-        if section := _section(was, now):
+        section = _section(was, now)
+        if section == "Fixes" and now.klass == CaseClass.DISPUTED and old.disputed != new.disputed:
+            section = "Other changes"  # less may have been demanded of it
+        if section:
             change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
             sections[section].append(f"{id}: {change}" + (f": {evidence(now)}" if now.failed else ""))
     left_out = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
@@ -67,12 +60,14 @@ def _section(was: Result | None, now: Result) -> str | None:
         # A failure that needs earlier calls lands on any case, so it is no less a regression on a new one.
         return "Regressions" if now.after else "Only in the new run"
     # Release 0.1 ran no controls, so its pass by a refusal may never have meant more.
-    unchecked = now.outcome == Outcome.INCONCLUSIVE and is_refusal(was) and was.control is None
-    if _GRADE[now.outcome] > _GRADE[was.outcome] and not unchecked:
+    unchecked = (
+        now.outcome == Outcome.INCONCLUSIVE and (is_refusal(was) or was.outcome == Outcome.DISPUTED) and not was.control
+    )
+    if GRADE[now.outcome] > GRADE[was.outcome] and not unchecked:
         return "Regressions"
     if now.after and not was.after and now.failed:  # whatever it did before, it now also harms other calls
         return "Regressions"
-    if _GRADE[was.outcome] > _GRADE[now.outcome] <= _GRADE[Outcome.COMPILED]:
+    if GRADE[was.outcome] > GRADE[now.outcome] <= GRADE[Outcome.COMPILED]:
         return "Fixes"
     if was.outcome == now.outcome:
         return "Changed sides" if was.side != now.side else None

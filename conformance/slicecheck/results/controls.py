@@ -17,6 +17,8 @@ from sliceoracle.classes import CaseClass
 
 def is_refusal(result: Result) -> bool:
     """Whether it passes by a refusal, which could have any reason."""
+    if result.outcome == Outcome.DISPUTED:
+        return result.reason == "refused"
     return result.klass == CaseClass.INVALID and result.outcome == Outcome.PASS
 
 
@@ -52,6 +54,5 @@ def held_to(result: Result, control: Result) -> Result:
         "the neighbours without the operator" if "in-context" in control.features else f"the legal call {control.call}"
     )
     message = f"its control, {what}, is {control.outcome}{said}"
-    return replace(
-        result, outcome=Outcome.INCONCLUSIVE, control=told, message=message, reason="", confirmed=False, detail=Detail()
-    )
+    bare = replace(result, side="", reason="", confirmed=False, detail=Detail())
+    return replace(bare, outcome=Outcome.INCONCLUSIVE, control=told, message=message)

@@ -15,6 +15,7 @@ class Judgement(NamedTuple):
     outcome: Outcome
     message: str = ""
     reason: str = ""  # for `wrong`: count, dtype, shape, values, unwritten, out-of-bounds or input-changed
+    # For `disputed` it is `refused`, if the answer was a refusal.
     side: str = ""  # for `disputed`: rules, interpreter, refused or undefined
 
 
@@ -27,7 +28,7 @@ def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Ju
         return Judgement(Outcome.ACCEPTED, "the compiler took it") if must_refuse else Judgement(Outcome.COMPILED)
     side = _side_taken(golden, reply) if golden.klass == CaseClass.DISPUTED else None
     if side and (side == "interpreter" or golden.interpreter == "undefined" or not like_interpreter):
-        return Judgement(Outcome.DISPUTED, reply.message, side=side)
+        return Judgement(Outcome.DISPUTED, reply.message, "refused" if reply.kind == "refused" else "", side)
     if reply.kind in ("crash", "timeout", "error"):
         return Judgement(Outcome(reply.kind), reply.message)
     if reply.kind == "refused":

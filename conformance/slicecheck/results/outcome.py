@@ -40,3 +40,16 @@ def kind(outcome: Outcome) -> Outcome | None:
     if outcome in (Outcome.WRONG, Outcome.CRASH, Outcome.TIMEOUT, Outcome.ACCEPTED):
         return Outcome.WRONG
     return outcome if outcome in (Outcome.REFUSED, Outcome.ERROR, Outcome.SKIPPED) else None
+
+
+# From good to bad. Moving down this list is a regression.
+_GRADES = (
+    (Outcome.PASS, Outcome.DISPUTED),
+    (Outcome.COMPILED,),
+    (Outcome.SKIPPED, Outcome.INCONCLUSIVE),
+    (Outcome.REFUSED,),
+    (Outcome.ERROR,),
+    (Outcome.WRONG, Outcome.ACCEPTED),
+    (Outcome.CRASH, Outcome.TIMEOUT),
+)
+GRADE = {outcome: grade for grade, outcomes in enumerate(_GRADES) for outcome in outcomes}

@@ -29,7 +29,7 @@ class AdapterRecord(Struct, frozen=True):
     options: dict[str, Any] = {}  # whatever the user gave
     python: str = ""  # the workers' interpreter, if it was not our own
     timeout: float = limits.CASE_SECONDS
-    source: str = ""  # a digest of the adapter's file, if it is one
+    source: str = ""  # a digest of the user's Python code
 
     def command(self, name: str, disputed: str) -> list[str]:
         """The words of `slicecheck NAME` for this adapter, as it was run."""
@@ -122,8 +122,11 @@ class Run(Struct, frozen=True):
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     """Release 0.1 left `pass` on a case that failed only after other valid ones, and flagged it `unprovoked`."""
+    known = (r for r in data["results"] if r.get("baseline") == "known" and r["class"] == "valid")
+    excuse = next(({"baseline": "known", "entry": r["entry"]} for r in known if r["outcome"] in ("wrong", "crash")), {})
     for result in data["results"]:
         if result.get("unprovoked"):
+            result |= excuse
             outcome, _, message = result["unstable"].partition(": ")
             result |= {"outcome": outcome, "message": message, "after": {"calls": 1, "last": [], "alone": "pass"}}
     return data | {"baseline": data.get("baseline") or None}

@@ -137,6 +137,8 @@ def _limits(run: Run) -> Iterator[tuple[str, str]]:
 def _notes(run: Run) -> Iterator[str]:
     if _is_part(run) and (lack := _lack(run)):
         yield f"In this part of the run, {lack}. The merged run fails if that is true of all its shards."
+    if run.selection.failed:
+        yield "Only earlier failures were run. A change can break other cases, so run them all before you trust it."
     if count := sum(not result.shapes_checked for result in run.results):
         yield f"Shapes went unchecked in {counted(count, 'case')}: the runtime does not report its own."
     if unstable := [result for result in run.results if result.unstable]:

@@ -29,4 +29,4 @@ def rerun_of(results: str, cause: int | None) -> tuple[Rerun, Run]:
         said = f"{counted(len(stateful), 'case')} failed only after other calls, so the whole run is repeated"
         print(f"slicecheck: {said}", file=sys.stderr)
         chosen = run.results
-    return Rerun(results, cause, frozenset(result.id for result in chosen)), run
+    return Rerun(results, cause, frozenset(result.id for result in chosen), run.disputed == "interpreter"), run

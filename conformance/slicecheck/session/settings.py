@@ -8,6 +8,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,11 @@ def setup(
     return Setup(
         adapter, options, count, seconds, side == "interpreter", interpreter, most, fail_fast, not no_experiments
     )
+
+
+def for_selection(setup: Setup, selection: Selection) -> Setup:
+    """A rerun demands no less than the run that it repeats."""
+    return replace(setup, like_interpreter=True) if selection.rerun and selection.rerun.like_interpreter else setup
 
 
 def gate(

@@ -44,8 +44,8 @@ def with_their_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
         own = context_controls(entry.case) if entry.case.context else ()
         add(entry, tuple(shared(control) for control in own if control))
     invalid = [(entry, refusal_control(entry.case)) for entry in _of_class(entries, CaseClass.INVALID)]
-    for _, control in invalid:
-        shared(control)
+    for entry in (*_of_class(entries, CaseClass.INVALID), *_of_class(entries, CaseClass.DISPUTED)):
+        shared(refusal_control(entry.case))
     for entry, control in invalid:
         add(entry, (shared(control), len(items) + 2))
         again = replace_case(control.case, id=f"{control.case.id}-after-{len(items)}")
@@ -58,7 +58,7 @@ def with_their_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
 def controlled(items: Sequence[Item], results: Mapping[int, Result]) -> Iterator[Result]:
     """The result of each selected case, in the light of its controls."""
     peers: dict[str, Result] = {}
-    if any(item.entry.golden.klass == CaseClass.INVALID and not item.controls for item in items):
+    if any(item.entry.golden.klass != CaseClass.VALID and not item.controls for item in items):
         peers = _peers(items, results)
     for item in items:
         if item.is_control:
@@ -113,7 +113,7 @@ def _between(result: Result, before: Result, after: Result, number: int) -> Resu
 
 
 def _peers(items: Sequence[Item], results: Mapping[int, Result]) -> dict[str, Result]:
-    """Release 0.1 exported no controls. For the id of each, a valid case that can stand for it."""
+    """For the id of each control, a valid case that can stand for it. Release 0.1 exported no controls."""
     peers: dict[str, Result] = {}
     for item in items:
         if item.entry.golden.klass == CaseClass.VALID:

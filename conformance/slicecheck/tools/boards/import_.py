@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from slicecheck.results.outcome import Outcome
+from slicecheck.results.outcome import GRADE, Outcome
 from slicecheck.results.reply import Reply
 from slicecheck.results.result import Result, result_of
 from slicecheck.results.run import AdapterRecord, Run
@@ -80,8 +80,8 @@ def _is_gap(result: Result) -> bool:
     return result.outcome == Outcome.NOT_RUN
 
 
-def _gravity(result: Result) -> tuple[bool, bool, bool]:
-    return result.failed, _is_gap(result), result.outcome == Outcome.SKIPPED
+def _gravity(result: Result) -> tuple[bool, bool, int]:
+    return result.failed, _is_gap(result), GRADE.get(result.outcome, 0)
 
 
 def _absent(item: Item) -> Reply:
