@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart, on the catalogue's faulty kernels.
 
-A hash of its name puts each fault in one half. The method was developed on the tuning half only. The catalogue plays
-no part in the grouping: answers are not compared with it here.
+The method was developed on about three quarters of the faults, chosen by a hash of their names, and the rest is held
+out. The catalogue plays no part in the grouping: answers are not compared with it here.
 """
 
 from __future__ import annotations
@@ -101,19 +101,20 @@ def pairs(bench: Bench, drawn: Sequence[Sequence[Fault]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--singles", type=int, default=96)
-    parser.add_argument("--pairs", type=int, default=64)
+    parser.add_argument("--part", choices=("tuning", "held-out"), default="held-out")
+    parser.add_argument("--singles", type=int, default=len(FAULTS))
+    parser.add_argument("--pairs", type=int, default=40)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()
     bench, chance = Bench(options.every, options.calls), random.Random(1)
-    half = [fault for fault in FAULTS if zlib.crc32(fault.name.encode()) % 2 == (options.half == "tuning")]
-    half.sort(key=lambda fault: fault.name)
-    chance.shuffle(half)
-    print(f"{len(bench.entries):,} cases, {len(half)} faults")
-    singles(bench, half[: options.singles])
-    pairs(bench, [chance.sample(half, 2) for _ in range(options.pairs)])
+    held_out = sorted((f for f in FAULTS if zlib.crc32(f.name.encode()) % 2 == 0), key=lambda fault: fault.name)
+    chance.shuffle(held_out)
+    del held_out[:96]  # these were looked at, too
+    faults = held_out if options.part == "held-out" else [fault for fault in FAULTS if fault not in held_out]
+    print(f"{len(bench.entries):,} cases, {len(faults)} faults")
+    singles(bench, faults[: options.singles])
+    pairs(bench, [chance.sample(faults, 2) for _ in range(options.pairs)])
     print(f"Experiments: median {sorted(bench.made)[len(bench.made) // 2]}. {time.process_time():.0f} CPU-seconds")
 
 

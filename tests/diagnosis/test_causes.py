@@ -267,3 +267,9 @@ def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
     with Oracle(jobs=1) as oracle:
         answers = list(oracle.ask([replace(entry.case, expect="any") for entry in entries]))
     assert len(entries) > 600 and [golden for golden, _ in answers] == [entry.golden for entry in entries]
+
+
+@pytest.mark.parametrize("fault", ["run-of-3-short", "scale-in-fixed-point"])
+def test_a_bug_that_also_shows_under_strides_or_in_other_dtypes_is_one(fault):
+    entries = chosen(25, op=("strided_slice",)) + chosen(op=("slice",), match=("*/quantization/*",))[::3]
+    assert len(Study(find(fault).run, entries).causes) == 1

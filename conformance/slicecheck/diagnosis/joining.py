@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from slicecheck.corpus.case import Case
+from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.corpus.spelling import as_operator
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
@@ -15,6 +15,7 @@ from slicecheck.diagnosis.trails import Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
+from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
 
@@ -92,10 +93,7 @@ def join(
     linked = set(links)
     tests: list[Callable[[Bug, Bug], bool]] = [
         lambda a, b: any(pair in linked or pair[::-1] in linked for pair in itertools.product(a.trails, b.trails)),
-        lambda a, b: any(
-            _alike(*pair) or _same_threshold(*pair) or _same_overflow(*pair)
-            for pair in itertools.product(a.trails, b.trails)
-        ),
+        lambda a, b: any(test(*pair) for test in _PAIR_TESTS for pair in itertools.product(a.trails, b.trails)),
         lambda a, b: all(t.case.op in unchecked and t.result.outcome == Outcome.ACCEPTED for t in (a + b).trails),
         _share_a_feature,
         lambda a, b: _share_a_region(a, b, passing),
@@ -104,7 +102,7 @@ def join(
         joined: list[Bug] = []
         for bug in bugs:
             for other in list(joined):
-                if test(other, bug):
+                if test(other, bug) and not _mixes_copying_and_indexing(other + bug):
                     joined.remove(other)
                     bug = other + bug
             joined.append(bug)
@@ -146,6 +144,37 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
     return least <= low and high <= min(2 * low + 2, 1 << 25) and _same_dtypes(a, b)
 
 
+def _same_run(a: Trail, b: Trail) -> bool:
+    """A stride on an outer axis only cuts the copy into runs. A bug in copying a run of some length then shows too."""
+    plain, strided = sorted((a, b), key=lambda trail: len(trail.core))
+    if plain.core or not strided.core & {"wide-stride", "negative-stride"} or a.case.op != b.case.op:
+        return False
+    return (
+        a.manner == b.manner
+        and _same_dtypes(a, b)
+        and 2 <= _run(plain.case) <= _run(strided.case) < 2 * _run(plain.case)
+    )
+
+
+def _run(case: Case) -> int:
+    """How many elements of its first output lie side by side in the input."""
+    windows, run = legal_windows(case.params, case.shape), 1
+    for kept, length in reversed(list(zip(windows[0].axes, case.shape, strict=True))) if windows else ():
+        run *= len(kept) if kept.step == 1 else 1
+        if kept != range(length):
+            break
+    return run
+
+
+_PAIR_TESTS = _alike, _same_threshold, _same_overflow, _same_run
+
+
+def _mixes_copying_and_indexing(bug: Bug) -> bool:
+    """What changes a value on its way does not change a shape, or refuse a call."""
+    symptoms = {(trail.result.detail.symptom, trail.result.reason) for trail in bug.trails}
+    return ("altered", "values") in symptoms and any(reason != "values" for _, reason in symptoms)
+
+
 def _share_a_feature(a: Bug, b: Bug) -> bool:
     """One feature is mishandled, and that shows in several ways."""
     return bool((a.core & b.core) - _COMMON) and _may_be_one(a, b)
@@ -176,4 +205,6 @@ def _may_be_one(a: Bug, b: Bug) -> bool:
 
 
 def _same_dtypes(a: Trail, b: Trail) -> bool:
+    if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
+        return True  # it is about these parameters
     return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes
