@@ -6,6 +6,9 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, settings
 
+from launch import forked
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `slicecheck` sets it before it imports NumPy
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -20,11 +23,16 @@ def own_cache(tmp_path_factory):
 
 @pytest.fixture
 def cli(tmp_path):
-    """Runs `slicecheck ...` in a new process, in the test's own folder."""
+    """Runs `slicecheck ...` in a new process, in the test's own folder. Experiments take time, so ask for them."""
 
-    def run(*args, env=None, cwd=tmp_path):
+    def run(*args, env=None, cwd=tmp_path, experiments=False):
+        words = list(map(str, args))
+        if words[:1] == ["run"] and not experiments:
+            words.insert(1, "--no-experiments")
+        if env is None and words[:1] != ["debug"]:  # those two need an interpreter that has only just started
+            return forked(words, cwd, timeout=600)
         return subprocess.run(
-            [sys.executable, "-m", "slicecheck", *map(str, args)],
+            [sys.executable, "-m", "slicecheck", *words],
             cwd=cwd,
             env={**os.environ, **(env or {})},
             capture_output=True,
