@@ -5,7 +5,7 @@ import subprocess
 
 from slicecheck.session import settings
 from slicecheck.tools.boards.export import export
-from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.images import Capacity
 from slicecheck.tools.boards.import_ import import_run
 from slicecheck.tools.boards.manifest import read_manifest
 from support import ROOT, SMALL, require_program
@@ -40,9 +40,9 @@ FAULTS = (
 HARMLESS = ("", "spare-nibble", "silent-shapes", "like-interpreter", "unsupported")
 
 
-def exported(cases, out, kind="c", *, budget=None, models=False, circle=False, **selection):
+def exported(cases, out, kind="c", *, capacity=None, models=False, circle=False, **selection):
     chosen = settings.selection(cases, **selection)
-    export(chosen, kind, out, budget or Budget(), models=models, circle=circle, warn=print)
+    export(chosen, kind, out, capacity or Capacity(), models=models, circle=circle, warn=print)
     return out
 
 

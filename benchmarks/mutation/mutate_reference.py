@@ -26,7 +26,8 @@ from slicecheck.adapters import reference
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.budget import strongest
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.selection import CorpusEntry, Selection
+from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.corpus.selection import Selection
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.score import Trial, trials

@@ -55,7 +55,7 @@ def test_a_tiny_budget_has_every_dtype_and_rank_first(micro, chosen):
 def test_300_cases_catch_nearly_all_that_micro_does(chosen):
     """All of `micro` catches 687."""
     result = score(chosen, UNCONFINED)
-    assert len(result.kernels) - len(result.survivors) >= 680
+    assert len(result.variants) - len(result.survivors) >= 680
 
 
 def test_the_choice_owes_nothing_to_the_order_and_grows_by_adding(micro, chosen):

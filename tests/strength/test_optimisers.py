@@ -52,15 +52,15 @@ def test_a_pass_without_a_mistake_survives(in_context):
         "remade": lambda p: p.made_by and p.remade({}),
     }
     result = score_optimisers(in_context[::15], [FaultyPass(name, "", rule) for name, rule in rules.items()])
-    assert result.survivors == result.kernels
-    idle = kernel_of(Optimiser(FaultyPass("idle", "", lambda p: None), result.kernels))
+    assert result.survivors == result.variants
+    idle = kernel_of(Optimiser(FaultyPass("idle", "", lambda p: None), result.variants))
     assert [entry.case.id for entry in in_context[::15] if Trial(entry, True, ()).fails(idle, "idle")] == []
 
 
 def test_every_optimiser_is_right_on_an_operator_alone(small):
     entries = [entry for entry in Selection((str(small),)).load().entries if entry.golden.klass == "valid"]
     result = score_optimisers(entries, PASSES)
-    assert result.survivors == result.kernels
+    assert result.survivors == result.variants
 
 
 def test_a_broken_pass_is_not_counted_as_caught(in_context):

@@ -8,7 +8,7 @@ import click
 from slicecheck.commands import _options
 from slicecheck.corpus.selection import Selection
 from slicecheck.tools.boards.export import export
-from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.images import Capacity
 from slicecheck.tools.boards.manifest import Kind
 
 
@@ -49,4 +49,4 @@ def command(kind: Kind, selection: Selection, out: Path, circle: bool, models: b
     if (models or given) and kind != "c":
         raise click.UsageError(f"--{next(iter(given), 'models').replace('_', '-')} goes with --format c")
     warn = functools.partial(click.echo, err=True)
-    click.echo(export(selection, kind, out, Budget(**given), models=models, circle=circle, warn=warn))
+    click.echo(export(selection, kind, out, Capacity(**given), models=models, circle=circle, warn=warn))

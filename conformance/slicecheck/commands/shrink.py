@@ -4,8 +4,9 @@ from pathlib import Path
 import click
 
 from slicecheck.commands import _options
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.keys import as_name
-from slicecheck.corpus.selection import CorpusEntry, load_one
+from slicecheck.corpus.selection import load_one
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.diagnosis.search import shrink
 from slicecheck.results.outcome import Outcome

@@ -37,7 +37,7 @@ def command(selection: Selection, names: tuple[str, ...], listing: bool) -> int:
         cases = progress(in_context, len(in_context), "optimisers")
         scores.append(("optimiser", in_context, score_optimisers(cases, passes, selection.filter)))
     whys = {fault.name: fault.why for fault in faults}
-    if not (texts := [summary(result, whys, len(used), noun) for noun, used, result in scores if result.kernels]):
+    if not (texts := [summary(result, whys, len(used), noun) for noun, used, result in scores if result.variants]):
         raise InputError("no fault applies to the selected operators, dtypes and ranks")
     click.echo("\n\n".join(texts))
     # Optimisers came with edition 2, and must not turn a check of the kernels red.

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import Side, expected_arrays
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.corpus.values import as_text
 from slicecheck.support.files import shown
 from sliceoracle.call import lower

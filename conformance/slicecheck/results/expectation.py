@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from slicecheck.corpus.describe import broken_rule, summarize
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Shape
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from slicecheck.corpus import locate
 from slicecheck.corpus.budget import ORDER_FILE, strongest
-from slicecheck.corpus.selection import CorpusEntry, Selection
+from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.corpus.selection import Selection
 from slicecheck.support.files import write_files
 
 COUNT = 300

@@ -10,8 +10,8 @@ from typing import cast
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.budget import early
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.filters import Filter
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.strength.fault import Fault, Variant
@@ -67,7 +67,7 @@ def trials(entries: Iterable[CorpusEntry]) -> dict[str, list[Trial]]:
 
 @dataclass(frozen=True)
 class Score:
-    kernels: list[Variant]
+    variants: list[Variant]
     survivors: list[Variant]
 
 
@@ -118,10 +118,10 @@ def summary(result: Score, whys: Mapping[str, str], cases: int, noun: str = "ker
         lines.append(f"{name} ({op}) survives {where}")
     ways = "a dtype or a rank" if noun == "kernel" else "a dtype, an axis, a piece or a neighbour"
     for label, confined in (("unconfined", False), (f"confined to {ways}", True)):
-        total, left = (sum(v.confined == confined for v in some) for some in (result.kernels, result.survivors))
+        total, left = (sum(v.confined == confined for v in some) for some in (result.variants, result.survivors))
         lines.append(f"{label}: caught {total - left:,} of {total:,}")
-    faults = counted(len({variant.fault for variant in result.kernels}), "fault")
-    totals = f"{counted(len(result.kernels), f'faulty {noun}')} from {faults}, on {counted(cases, 'case')}"
+    faults = counted(len({variant.fault for variant in result.variants}), "fault")
+    totals = f"{counted(len(result.variants), f'faulty {noun}')} from {faults}, on {counted(cases, 'case')}"
     verdict = {0: "none survives", 1: "1 survives"}.get(len(result.survivors), f"{len(result.survivors):,} survive")
     return "\n".join([*lines, f"{totals}: {verdict}"])
 

@@ -16,12 +16,12 @@ LEDGER = ".slicecheck-files.json"
 _SIGNATURE = b"# slicecheck replaces this file only while it is unchanged: "
 
 
-class Output(NamedTuple):
+class OwnedFile(NamedTuple):
     subject: str  # what the file was written for, such as "shrink of CASE on ADAPTER"
     content: str | bytes
 
 
-def write_owned(folder: Path, outputs: Mapping[str, Output]) -> None:
+def write_owned(folder: Path, outputs: Mapping[str, OwnedFile]) -> None:
     """`outputs` has the files' paths within the folder. Raises InputError, with nothing written, if one is in the way.
 
     A ledger in the folder remembers what was written. Unchanged files that these subjects no longer need are removed.

@@ -19,7 +19,7 @@ from slicecheck.running.oracle import Oracle, Testimony
 from slicecheck.support.errors import InputError, UnknownFormat
 from slicecheck.support.files import encoded, read_bytes, shown, write_files
 from slicecheck.support.limits import YAML_BYTES
-from slicecheck.support.owned import Output, write_owned
+from slicecheck.support.owned import OwnedFile, write_owned
 from slicecheck.support.progress import progress
 from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
@@ -35,7 +35,7 @@ class Change(IntEnum):
     NO_CASE = 5
 
 
-class Source(NamedTuple):
+class FileCases(NamedTuple):
     file: CaseFile
     cases: list[Case]
     known: FileContents | None  # its cases with their stored goldens, if the cache has them
@@ -80,13 +80,13 @@ def regenerate(
     return _report(state, check, out), int(bool(state.objections or (check and state.drift)))
 
 
-def _read(file: CaseFile) -> Source:
+def _read(file: CaseFile) -> FileCases:
     if known := recalled(file):
-        return Source(file, [entry.case for entry in known.entries], known)
-    return Source(file, read_cases(file.path, file.family), None)
+        return FileCases(file, [entry.case for entry in known.entries], known)
+    return FileCases(file, read_cases(file.path, file.family), None)
 
 
-def _take(state: Regeneration, source: Source, testimonies: Iterator[Testimony]) -> None:
+def _take(state: Regeneration, source: FileCases, testimonies: Iterator[Testimony]) -> None:
     goldens = state.goldens[source.file] = {}
     for case, (golden, objection) in zip(source.cases, testimonies, strict=False):
         goldens[case.name] = golden
@@ -111,8 +111,8 @@ def _write_candidates(state: Regeneration, out: Path) -> None:
         subject = f"regeneration of {shown(file.path)}"
         if file.relative.as_posix() in outputs:
             raise InputError(f"--out: two case files are named {file.relative}; regenerate one at a time")
-        outputs[file.relative.as_posix()] = Output(subject, read_bytes(file.path, YAML_BYTES))
-        outputs[golden_path(file.relative).as_posix()] = Output(subject, dump_goldens(state.engine, goldens))
+        outputs[file.relative.as_posix()] = OwnedFile(subject, read_bytes(file.path, YAML_BYTES))
+        outputs[golden_path(file.relative).as_posix()] = OwnedFile(subject, dump_goldens(state.engine, goldens))
     write_owned(out, outputs)
 
 
@@ -120,7 +120,7 @@ def _holds(path: Path, content: str) -> bool:
     return path.is_file() and path.read_bytes() == encoded(content)
 
 
-def _compare(state: Regeneration, source: Source, goldens: dict[str, Golden]) -> None:
+def _compare(state: Regeneration, source: FileCases, goldens: dict[str, Golden]) -> None:
     path = golden_path(source.file.path)
     stored: dict[str, Any] = {}
     if path.exists():

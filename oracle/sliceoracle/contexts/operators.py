@@ -28,7 +28,7 @@ class Activation(IntEnum):
     RELU = 1
 
 
-class Operator(NamedTuple):
+class Neighbour(NamedTuple):
     compute: Callable[..., Any]  # from the options and the inputs to one array, or a list of them
     options_type: int = 0  # BuiltinOptions in the schema
     int8_version: int = 2
@@ -123,58 +123,58 @@ def _leaky_relu(options: Options, x: Array) -> Any:
     return np.where(x < 0, x * struct.unpack("<f", struct.pack("<i", options[0]))[0], x)
 
 
-def _reducer(reduce: Callable[..., Any]) -> Operator:
-    return Operator(lambda o, x, axes: reduce(x, tuple(axes.ravel().tolist()), keepdims=bool(o[0])), 27)
+def _reducer(reduce: Callable[..., Any]) -> Neighbour:
+    return Neighbour(lambda o, x, axes: reduce(x, tuple(axes.ravel().tolist()), keepdims=bool(o[0])), 27)
 
 
-OPERATORS: dict[int, Operator] = {
-    Builtin.ADD: Operator(lambda o, a, b: a + b, 11, activation=0),
-    Builtin.SUB: Operator(lambda o, a, b: a - b, 28, activation=0),
+OPERATORS: dict[int, Neighbour] = {
+    Builtin.ADD: Neighbour(lambda o, a, b: a + b, 11, activation=0),
+    Builtin.SUB: Neighbour(lambda o, a, b: a - b, 28, activation=0),
     # Version 3, since the scales of our operands multiply to the scale of the product.
-    Builtin.MUL: Operator(lambda o, a, b: a * b, 21, 3, activation=0),
-    Builtin.DIV: Operator(lambda o, a, b: a / b, 29),
-    Builtin.SQUARED_DIFFERENCE: Operator(lambda o, a, b: (a - b) ** 2, 76),
-    Builtin.MAXIMUM: Operator(lambda o, a, b: np.maximum(a, b)),
-    Builtin.MINIMUM: Operator(lambda o, a, b: np.minimum(a, b)),
-    Builtin.RELU: Operator(lambda o, x: np.maximum(x, 0)),
-    Builtin.RELU6: Operator(lambda o, x: np.clip(x, 0, 6)),
-    Builtin.LEAKY_RELU: Operator(_leaky_relu, 75, 1),
-    Builtin.PRELU: Operator(lambda o, x, slopes: np.where(x < 0, x * slopes, x), 0, 1),
+    Builtin.MUL: Neighbour(lambda o, a, b: a * b, 21, 3, activation=0),
+    Builtin.DIV: Neighbour(lambda o, a, b: a / b, 29),
+    Builtin.SQUARED_DIFFERENCE: Neighbour(lambda o, a, b: (a - b) ** 2, 76),
+    Builtin.MAXIMUM: Neighbour(lambda o, a, b: np.maximum(a, b)),
+    Builtin.MINIMUM: Neighbour(lambda o, a, b: np.minimum(a, b)),
+    Builtin.RELU: Neighbour(lambda o, x: np.maximum(x, 0)),
+    Builtin.RELU6: Neighbour(lambda o, x: np.clip(x, 0, 6)),
+    Builtin.LEAKY_RELU: Neighbour(_leaky_relu, 75, 1),
+    Builtin.PRELU: Neighbour(lambda o, x, slopes: np.where(x < 0, x * slopes, x), 0, 1),
     # These three get only inputs that lie so far apart that each result has reached its limit.
-    Builtin.LOGISTIC: Operator(lambda o, x: (np.sign(x) + 1) / 2, saturates=True),
-    Builtin.TANH: Operator(lambda o, x: np.sign(x), saturates=True),
-    Builtin.SOFTMAX: Operator(_softmax, 9, saturates=True),
-    Builtin.CAST: Operator(lambda o, x: x, 0, 1),
-    Builtin.ABS: Operator(lambda o, x: np.abs(x)),
-    Builtin.NEG: Operator(lambda o, x: -x, 42),
-    Builtin.QUANTIZE: Operator(lambda o, x: x, 0, 1),
-    Builtin.DEQUANTIZE: Operator(lambda o, x: x),
-    Builtin.CONV_2D: Operator(_conv, 1, 3, activation=3),
-    Builtin.DEPTHWISE_CONV_2D: Operator(_depthwise, 2, 3, activation=4),
-    Builtin.TRANSPOSE_CONV: Operator(_transpose_conv, 49, 3),
-    Builtin.FULLY_CONNECTED: Operator(_fully_connected, 8, 4, activation=0),
-    Builtin.BATCH_MATMUL: Operator(_matmul, 101),
-    Builtin.MAX_POOL_2D: Operator(_max_pool, 5),
-    Builtin.AVERAGE_POOL_2D: Operator(_average_pool, 5),
-    Builtin.RESIZE_NEAREST_NEIGHBOR: Operator(_resize, 74),
-    Builtin.RESIZE_BILINEAR: Operator(_bilinear, 15),
-    Builtin.DEPTH_TO_SPACE: Operator(_depth_to_space, 94),
-    Builtin.SPACE_TO_DEPTH: Operator(_space_to_depth, 19),
+    Builtin.LOGISTIC: Neighbour(lambda o, x: (np.sign(x) + 1) / 2, saturates=True),
+    Builtin.TANH: Neighbour(lambda o, x: np.sign(x), saturates=True),
+    Builtin.SOFTMAX: Neighbour(_softmax, 9, saturates=True),
+    Builtin.CAST: Neighbour(lambda o, x: x, 0, 1),
+    Builtin.ABS: Neighbour(lambda o, x: np.abs(x)),
+    Builtin.NEG: Neighbour(lambda o, x: -x, 42),
+    Builtin.QUANTIZE: Neighbour(lambda o, x: x, 0, 1),
+    Builtin.DEQUANTIZE: Neighbour(lambda o, x: x),
+    Builtin.CONV_2D: Neighbour(_conv, 1, 3, activation=3),
+    Builtin.DEPTHWISE_CONV_2D: Neighbour(_depthwise, 2, 3, activation=4),
+    Builtin.TRANSPOSE_CONV: Neighbour(_transpose_conv, 49, 3),
+    Builtin.FULLY_CONNECTED: Neighbour(_fully_connected, 8, 4, activation=0),
+    Builtin.BATCH_MATMUL: Neighbour(_matmul, 101),
+    Builtin.MAX_POOL_2D: Neighbour(_max_pool, 5),
+    Builtin.AVERAGE_POOL_2D: Neighbour(_average_pool, 5),
+    Builtin.RESIZE_NEAREST_NEIGHBOR: Neighbour(_resize, 74),
+    Builtin.RESIZE_BILINEAR: Neighbour(_bilinear, 15),
+    Builtin.DEPTH_TO_SPACE: Neighbour(_depth_to_space, 94),
+    Builtin.SPACE_TO_DEPTH: Neighbour(_space_to_depth, 19),
     Builtin.SUM: _reducer(np.sum),
     Builtin.MEAN: _reducer(np.mean),
     Builtin.REDUCE_MAX: _reducer(np.max),
-    Builtin.CONCATENATION: Operator(lambda o, *parts: np.concatenate(parts, o[0]), 10),
-    Builtin.PACK: Operator(lambda o, *parts: np.stack(parts, o[1]), 59),
-    Builtin.UNPACK: Operator(lambda o, x: list(np.moveaxis(x, o[1], 0)), 64),
-    Builtin.RESHAPE: Operator(lambda o, x, shape: x.reshape(shape.tolist()), 0, 1),
-    Builtin.EXPAND_DIMS: Operator(lambda o, x, axis: np.expand_dims(x, axis.item()), 52, 1),
-    Builtin.TRANSPOSE: Operator(lambda o, x, order: x.transpose(order.tolist())),
-    Builtin.PAD: Operator(lambda o, x, widths: np.pad(x, widths.tolist()), 22),
-    Builtin.MIRROR_PAD: Operator(lambda o, x, widths: np.pad(x, widths.tolist(), "symmetric"), 77),
-    Builtin.TILE: Operator(lambda o, x, times: np.tile(x, times.tolist()), 0, 1),
-    Builtin.GATHER: Operator(lambda o, x, indices: np.take(x, indices, o[0]), 23),
-    Builtin.REVERSE_V2: Operator(lambda o, x, axes: np.flip(x, axes.tolist()), 0, 3),
-    Builtin.SHAPE: Operator(lambda o, x: np.array(x.shape), 55, 1),
+    Builtin.CONCATENATION: Neighbour(lambda o, *parts: np.concatenate(parts, o[0]), 10),
+    Builtin.PACK: Neighbour(lambda o, *parts: np.stack(parts, o[1]), 59),
+    Builtin.UNPACK: Neighbour(lambda o, x: list(np.moveaxis(x, o[1], 0)), 64),
+    Builtin.RESHAPE: Neighbour(lambda o, x, shape: x.reshape(shape.tolist()), 0, 1),
+    Builtin.EXPAND_DIMS: Neighbour(lambda o, x, axis: np.expand_dims(x, axis.item()), 52, 1),
+    Builtin.TRANSPOSE: Neighbour(lambda o, x, order: x.transpose(order.tolist())),
+    Builtin.PAD: Neighbour(lambda o, x, widths: np.pad(x, widths.tolist()), 22),
+    Builtin.MIRROR_PAD: Neighbour(lambda o, x, widths: np.pad(x, widths.tolist(), "symmetric"), 77),
+    Builtin.TILE: Neighbour(lambda o, x, times: np.tile(x, times.tolist()), 0, 1),
+    Builtin.GATHER: Neighbour(lambda o, x, indices: np.take(x, indices, o[0]), 23),
+    Builtin.REVERSE_V2: Neighbour(lambda o, x, axes: np.flip(x, axes.tolist()), 0, 3),
+    Builtin.SHAPE: Neighbour(lambda o, x: np.array(x.shape), 55, 1),
 }
 
 

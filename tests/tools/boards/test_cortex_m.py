@@ -9,7 +9,7 @@ import pytest
 from boards_support import STRICT, C, exported, judged, unusual
 from slicecheck.session import settings
 from slicecheck.tools import scaffolding
-from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Budget, deal
+from slicecheck.tools.boards.images import RUNNER_FLASH, RUNNER_RAM, Capacity, deal
 from support import require_program, results
 
 
@@ -35,10 +35,10 @@ def faulty(name, more=""):
 
 @pytest.mark.slow
 def test_the_micro_profile_fits_the_example_board_and_a_sample_passes(board, tmp_path):
-    budget = Budget(1 << 20, 320 << 10)
-    places, _ = deal(settings.selection(profile="micro").load().entries, budget, models=False)
+    capacity = Capacity(1 << 20, 320 << 10)
+    places, _ = deal(settings.selection(profile="micro").load().entries, capacity, models=False)
     assert len(places) > 3000 and not any(place.left_out for place in places)
-    out = exported(None, tmp_path / "export", budget=budget, profile="micro", shard="1/6")
+    out = exported(None, tmp_path / "export", capacity=capacity, profile="micro", shard="1/6")
     logs = board("FLASH=1M", "RAM=320K")
     found = judged(out, *logs).values()
     assert len(logs) > 1 and len(found) > 500 and {result.outcome for result in found} == {"pass"}
@@ -79,7 +79,7 @@ def test_a_hard_fault_with_no_reset_is_resumed_by_hand(board, cli, small, tmp_pa
 
 
 def test_images_link_and_run_in_exactly_their_budget(board, small, tmp_path):
-    out = exported(small, tmp_path / "export", budget=Budget(25 << 10, 8500))
+    out = exported(small, tmp_path / "export", capacity=Capacity(25 << 10, 8500))
     images = json.loads((out / "manifest.json").read_text())["images"]
     assert len(images) > 1 and all(image["flash"] <= 25 << 10 and image["ram"] <= 8500 for image in images)
     assert not unusual(judged(out, *board("FLASH=25K", "RAM=8500", "CPU=cortex-m0", "CFLAGS=-O0")))
@@ -90,7 +90,7 @@ def test_images_link_and_run_in_exactly_their_budget(board, small, tmp_path):
 @pytest.mark.parametrize("models", [False, True])
 @pytest.mark.usefixtures("board")
 def test_the_stated_sizes_bound_the_worst_build(small, tmp_path, models):
-    out = exported(small, tmp_path / "export", budget=Budget(None, None, 0, 0), models=models)
+    out = exported(small, tmp_path / "export", capacity=Capacity(None, None, 0, 0), models=models)
     flags = [*STRICT, "-mcpu=cortex-m0", "-mthumb", "-O0", "-fstack-usage", "-c"]
     subprocess.run(["arm-none-eabi-gcc", *flags, "slicecheck_runner.c", "image-1.c"], cwd=out, check=True)
     table = subprocess.check_output(["arm-none-eabi-size", "-t", *out.glob("*.o")], text=True)

@@ -12,7 +12,7 @@ from boards_support import C, build, exported, judged, log_of, unusual
 from slicecheck.results.judge import judge
 from slicecheck.results.verdict import verdict
 from slicecheck.support.errors import InputError
-from slicecheck.tools.boards.images import Budget
+from slicecheck.tools.boards.images import Capacity
 from slicecheck.tools.boards.import_ import import_run
 from slicecheck.tools.boards.log import read_log
 from slicecheck.tools.boards.manifest import read_manifest
@@ -54,7 +54,7 @@ def test_capture_tools_do_no_harm(program, read, capture):
 
 
 def test_boards_can_share_a_log(cases, tmp_path, read):
-    out = exported(cases, tmp_path / "export", budget=Budget(flash=26 << 10), klass="valid")
+    out = exported(cases, tmp_path / "export", capacity=Capacity(flash=26 << 10), klass="valid")
     logs = [log_of(build(out, tmp_path / "run", C / "faulty.c", image=i), "traps").splitlines(True) for i in (1, 2)]
     apart = unusual(read(*map(b"".join, logs), export=out))
     assert apart["box[int8]"] == "crash" and apart["large"] == "skipped"

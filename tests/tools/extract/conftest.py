@@ -7,13 +7,13 @@ import pytest
 
 from slicecheck.tools.extract.inputs import Inputs
 from slicecheck.tools.extract.survey import Survey
-from slicecheck.tools.extract.trial import Trial, Trials
+from slicecheck.tools.extract.trial import TrialReport, Trials
 from support import require_module
 
 
 class NoTrials:
     def run(self, question):
-        return Trial({}, "this test starts no interpreter")
+        return TrialReport({}, "this test starts no interpreter")
 
 
 @pytest.fixture(scope="session")

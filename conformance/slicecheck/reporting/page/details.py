@@ -24,12 +24,14 @@ class Need(IntEnum):
     OTHER_LOG = 4
 
 
-class Part(NamedTuple):
+class Layer(NamedTuple):
+    """What one result has to show of one kind."""
+
     need: Need
     rank: int  # of its result, within its cause
     case: int
     run: int
-    layer: str  # words, log or excerpts
+    name: str  # words, log or excerpts
     value: Hashable
 
 
@@ -37,7 +39,7 @@ def pack_details(summaries: Sequence[Summary], ids: list[str], room: int) -> str
     """At most `room` bytes. Results share equal values, so those are kept or left out together."""
     numbers = {id: number for number, id in enumerate(ids)}
     parts = [
-        Part(Need.EXAMPLE if result.failed and rank < _EXAMPLES else need, rank, numbers[result.id], run, layer, value)
+        Layer(Need.EXAMPLE if result.failed and rank < _EXAMPLES else need, rank, numbers[result.id], run, layer, value)
         for run, summary in enumerate(summaries)
         for rank, result in _ranked(summary)
         for need, layer, value in _layers(result)
@@ -47,11 +49,11 @@ def pack_details(summaries: Sequence[Summary], ids: list[str], room: int) -> str
     origins = [firsts.setdefault(part.value, i) for i, part in enumerate(parts)]
     kept = list(firsts.values())
     while True:
-        table = sorted(kept, key=lambda i: (parts[i].layer, parts[i].case))  # neighbours are alike, and compress well
+        table = sorted(kept, key=lambda i: (parts[i].name, parts[i].case))  # neighbours are alike, and compress well
         places = {origin: place for place, origin in enumerate(table)}
         runs = [{layer: [_NONE] * len(ids) for layer in ("words", "log", "excerpts")} for _ in summaries]
         for part, origin in zip(parts, origins, strict=True):
-            runs[part.run][part.layer][part.case] = places.get(origin, _LEFT_OUT)
+            runs[part.run][part.name][part.case] = places.get(origin, _LEFT_OUT)
         packed = pack({"table": [parts[i].value for i in table], "runs": runs})
         if len(packed) <= room or not kept:
             return packed

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from slicecheck.strength.fault import STRIDED, Fault, from_rank
-from slicecheck.strength.faults.ranges import IndexEntry, entries, ranges
+from slicecheck.strength.faults.ranges import AxisEntry, entries, ranges
 from slicecheck.strength.kernels import Kernel, afterwards, misread, refusing, right, run_of, when, windows
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape
@@ -15,7 +15,7 @@ from sliceoracle.dtypes import Array, Shape
 _NAMES = {"begin_mask": "begin-mask", "end_mask": "end-mask", "shrink_axis_mask": "shrink"}
 
 
-def _shrunk(rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def _shrunk(rule: Callable[[AxisEntry], range | None]) -> Kernel:
     return entries("shrink", rule)
 
 
@@ -37,7 +37,7 @@ def _bit_lost(mask: str, k: int) -> Fault:
     return Fault(f"{_NAMES[mask]}-bit-{k}-ignored", why, STRIDED, kernel, from_rank(k + 1), by_dtype=False)
 
 
-def _by_axis_number(e: IndexEntry) -> range:
+def _by_axis_number(e: AxisEntry) -> range:
     p, i = e.axis.params, e.position
     begin, end = p.begin[i], p.end[i] + p.begin[i] * p.offset
     return e.but(

@@ -14,7 +14,7 @@ from slicecheck.strength.kernels import Axis, Kernel, misread, per_axis, refusin
 
 
 @dataclass(frozen=True)
-class IndexEntry:
+class AxisEntry:
     """One entry of the index vectors, as in `begin:end:stride`. A masked bound is None."""
 
     begin: int | None
@@ -43,7 +43,7 @@ class IndexEntry:
         return self.but(begin=begin, end=end)
 
 
-def entries(kind: str, rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def entries(kind: str, rule: Callable[[AxisEntry], range | None]) -> Kernel:
     """Applies the rule to the entries of one kind: `range` or `shrink`."""
 
     def resolve(axis: Axis) -> range | None:
@@ -55,20 +55,20 @@ def entries(kind: str, rule: Callable[[IndexEntry], range | None]) -> Kernel:
             return None
         begin = None if kind == "range" and p.begin_mask >> i & 1 else p.begin[i]
         end = None if p.end_mask >> i & 1 else p.end[i] + p.begin[i] * p.offset
-        return rule(IndexEntry(begin, end, p.strides[i], axis.length, axis, i))
+        return rule(AxisEntry(begin, end, p.strides[i], axis.length, axis, i))
 
     return per_axis(resolve)
 
 
-def ranges(rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def ranges(rule: Callable[[AxisEntry], range | None]) -> Kernel:
     return entries("range", rule)
 
 
-def _up(rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def _up(rule: Callable[[AxisEntry], range | None]) -> Kernel:
     return ranges(lambda e: rule(e) if e.stride > 0 else None)
 
 
-def _down(rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def _down(rule: Callable[[AxisEntry], range | None]) -> Kernel:
     return ranges(lambda e: rule(e) if e.stride < 0 else None)
 
 
@@ -82,7 +82,7 @@ def _above(index: int | None, limit: int) -> bool:
 
 def _per_axis_faults(k: int) -> list[Fault]:
     """Unrolled loops repeat the same lines for each axis, and one copy goes wrong."""
-    mistakes: dict[str, tuple[str, Callable[[IndexEntry], range | None]]] = {
+    mistakes: dict[str, tuple[str, Callable[[AxisEntry], range | None]]] = {
         "stride-ignored": ("steps by 1", lambda e: e.axis.stepped(1) if e.stride > 0 else None),
         "reversal-ignored": ("cannot run backwards", lambda e: e.right[::-1] if e.stride < 0 else None),
         "negative-begin-unwrapped": (
@@ -92,7 +92,7 @@ def _per_axis_faults(k: int) -> list[Fault]:
         "negative-end-unwrapped": ("takes a negative end for 0", lambda e: e.but(end=e.end and max(e.end, 0))),
     }
 
-    def on_axis(rule: Callable[[IndexEntry], range | None]) -> Kernel:
+    def on_axis(rule: Callable[[AxisEntry], range | None]) -> Kernel:
         return ranges(lambda e: rule(e) if e.axis.index == k else None)
 
     return [

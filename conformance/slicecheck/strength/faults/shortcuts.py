@@ -16,7 +16,7 @@ from slicecheck.strength.fault import (
     Fault,
     from_rank,
 )
-from slicecheck.strength.faults.ranges import IndexEntry, ranges
+from slicecheck.strength.faults.ranges import AxisEntry, ranges
 from slicecheck.strength.kernels import Axis, Copy, Kernel, copied, only_first, per_axis, refusing, run_of, when
 
 
@@ -58,7 +58,7 @@ def _outputs(count: int) -> Fault:
     return Fault(f"path-for-{count}-outputs-wrong", why, SPLITS, kernel)
 
 
-def _beside(kind: str, rule: Callable[[IndexEntry], range | None]) -> Kernel:
+def _beside(kind: str, rule: Callable[[AxisEntry], range | None]) -> Kernel:
     """The other entries go wrong in the path that handles this kind."""
     return when(lambda call: kind in call.params.kinds(), ranges(rule))
 

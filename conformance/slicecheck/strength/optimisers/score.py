@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from slicecheck.adapters.host import kernel_of
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.filters import Filter
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.strength.fault import Variant
 from slicecheck.strength.optimisers.optimiser import FaultyPass, Optimiser, changes, within
 from slicecheck.strength.optimisers.piece import Piece, pieces

@@ -32,7 +32,7 @@ class Mixed(Exception):
     """Boards share the log, and it cannot be told what became of one."""
 
 
-class _Stage(IntEnum):
+class _Phase(IntEnum):
     BEGIN = 0
     FIRST_RUN = 1
     SECOND_RUN = 2
@@ -42,7 +42,7 @@ class _Position(NamedTuple):
     """The line that a boot waits for."""
 
     case: int  # its place in the image; one past the last stands for `done`
-    stage: _Stage = _Stage.BEGIN
+    phase: _Phase = _Phase.BEGIN
 
 
 @dataclass(eq=False)
@@ -74,7 +74,7 @@ class Boots:
         """Text that is not the runner's, or what is left of a line that was."""
         if boot := self._latest:
             boot.doubtful |= line.kind == "damaged"
-            if boot.at.stage != _Stage.BEGIN:
+            if boot.at.phase != _Phase.BEGIN:
                 boot.text += line.fields
                 del boot.text[_TEXT_LINES:-_TEXT_LINES]
 
@@ -93,13 +93,13 @@ class Boots:
             for each in inside:  # the checksum in a `ran` line tells whose it was
                 each.lines.append(line)
             return
-        wanted = _Position(case, _stage(line))
+        wanted = _Position(case, _phase(line))
         # The only line that a restart can repeat is the first of a boot.
         may_restart = line.kind == "begin" and self._latest and self._latest.begun == 1
         if repeated and wanted not in self._waiting and not may_restart:
             return
         boot = self._claim(wanted)
-        if boot.at.case < case and boot.at.stage != _Stage.BEGIN:
+        if boot.at.case < case and boot.at.phase != _Phase.BEGIN:
             yield from self._close(boot, _STOPPED if boot.restarted else DAMAGED)
         elif boot.at.case < case and boot.restarted and boot.at.case not in self._starts:
             yield from self._close(boot, _STOPPED)
@@ -110,7 +110,7 @@ class Boots:
         """The cases at which boots stopped, once the log has ended. Raises Mixed."""
         for boot in (boot for boots in self._waiting.values() for boot in boots):
             case = boot.at.case
-            if boot.at.stage != _Stage.BEGIN:
+            if boot.at.phase != _Phase.BEGIN:
                 yield from self._close(boot, self._death(boot))
             elif case < len(self._items) and not self._may_pause(boot):
                 yield from self._close(boot, _STOPPED)  # the next case's `begin` may be all that is lost
@@ -125,8 +125,8 @@ class Boots:
         self._waiting.setdefault(self._latest.at, []).append(self._latest)
 
     def _inside(self, case: int) -> list[_Boot]:
-        stages = (_Stage.FIRST_RUN, _Stage.SECOND_RUN)
-        return [boot for stage in stages for boot in self._waiting.get(_Position(case, stage), ())]
+        phases = (_Phase.FIRST_RUN, _Phase.SECOND_RUN)
+        return [boot for phase in phases for boot in self._waiting.get(_Position(case, phase), ())]
 
     def _claim(self, wanted: _Position) -> _Boot:
         """The boot that a line belongs to, which then no longer waits."""
@@ -155,7 +155,7 @@ class Boots:
             yield from self._close(boot)
             boot.at = _Position(case + 1)
         else:
-            boot.at = _Position(case, _Stage.SECOND_RUN if line.kind == "ran" else _Stage.FIRST_RUN)
+            boot.at = _Position(case, _Phase.SECOND_RUN if line.kind == "ran" else _Phase.FIRST_RUN)
         self._waiting.setdefault(boot.at, []).append(boot)
 
     def _may_pause(self, boot: _Boot) -> bool:
@@ -185,7 +185,7 @@ class Boots:
         boot.lines, boot.text = [], []
 
 
-def _stage(line: Line) -> _Stage:
+def _phase(line: Line) -> _Phase:
     if line.kind in ("begin", "done"):
-        return _Stage.BEGIN
-    return _Stage.SECOND_RUN if line.kind == "ran" and line.fields[0] == "1" else _Stage.FIRST_RUN
+        return _Phase.BEGIN
+    return _Phase.SECOND_RUN if line.kind == "ran" and line.fields[0] == "1" else _Phase.FIRST_RUN

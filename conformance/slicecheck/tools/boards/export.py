@@ -14,8 +14,8 @@ from slicecheck.support.text import counted
 from slicecheck.tools.boards import gtest, host, images
 from slicecheck.tools.boards.controls import in_order, with_their_controls
 from slicecheck.tools.boards.folders import write_folders
-from slicecheck.tools.boards.images import Budget
-from slicecheck.tools.boards.manifest import NAME, Head, ImageRecord, Item, Kind, Manifest, Place
+from slicecheck.tools.boards.images import Capacity
+from slicecheck.tools.boards.manifest import NAME, Destination, Head, ImageRecord, Item, Kind, Manifest
 from slicecheck.tools.boards.staging import staged
 
 # Bytes of source. A compiler needs many times as much memory, and far more for code than for a table.
@@ -27,7 +27,7 @@ def export(
     selection: Selection,
     kind: Kind,
     out: Path,
-    budget: Budget,
+    capacity: Capacity,
     *,
     models: bool,
     circle: bool,
@@ -39,10 +39,10 @@ def export(
     entries = progress((item.entry for item in items), len(items), "export")
     with staged(out) as stage:
         if kind == "c":
-            places, dealt = images.deal(entries, budget, models)
-            records = tuple(image.record(budget) for image in dealt)
+            places, dealt = images.deal(entries, capacity, models)
+            records = tuple(image.record(capacity) for image in dealt)
             files = (*images.SOURCES, *host.FILES, *(record.file for record in records))
-            manifest = _manifest(corpus, kind, items, places, {"models": models, **vars(budget)}, files, records)
+            manifest = _manifest(corpus, kind, items, places, {"models": models, **vars(capacity)}, files, records)
             if (size := max(image.source_size for image in dealt)) > HUGE_SOURCE:
                 warn(_too_large(size, "Give --flash to deal the cases into several images, or select fewer"))
             images.write_sources(stage, dealt, manifest, models)
@@ -64,7 +64,7 @@ def _manifest(
     corpus: Corpus,
     kind: Kind,
     items: list[Item],
-    places: list[Place],
+    places: list[Destination],
     options: dict[str, bool | int | None],
     files: tuple[str, ...] = (),
     records: tuple[ImageRecord, ...] = (),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from slicecheck.tools.boards.manifest import Place, folder_of
+from slicecheck.tools.boards.manifest import Destination, folder_of
 from slicecheck.tools.boards.npy import to_npy
 from sliceoracle.call import Call, lower
 from sliceoracle.circle import write_circle
@@ -17,20 +17,20 @@ from sliceoracle.errors import Unsupported
 from sliceoracle.model import write_model
 
 
-def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Place]:
+def write_folders(entries: Iterable[CorpusEntry], out: Path, kind: str, circle: bool) -> list[Destination]:
     places = []
     for number, entry in enumerate(entries, 1):
         call, folder = entry.case.call(), folder_of(number, entry.case)
         try:
             files = _files(entry, call, kind, circle)
         except Unsupported as error:
-            places.append(Place(left_out=str(error)))
+            places.append(Destination(left_out=str(error)))
             continue
         (out / folder).mkdir(parents=True)
         for name, data in (pair for group in files.values() for pair in group.items()):
             (out / folder / name).write_bytes(data)
         names = {role: list(group) for role, group in files.items()}
-        places.append(Place(output_shapes=tuple(call.output_shapes), folder=folder, files=names))
+        places.append(Destination(output_shapes=tuple(call.output_shapes), folder=folder, files=names))
     return places
 
 

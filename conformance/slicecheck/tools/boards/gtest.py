@@ -15,7 +15,7 @@ from slicecheck.corpus.controls import refusal_control
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
 from slicecheck.tools.boards.images import HEADER
-from slicecheck.tools.boards.manifest import Place
+from slicecheck.tools.boards.manifest import Destination
 from slicecheck.tools.boards.text import c_text
 from sliceoracle.call import Call, operands
 from sliceoracle.classes import CaseClass
@@ -32,7 +32,7 @@ _INLINE = 256  # elements; more would lie on the stack, and hide the test
 _WIDTH = 116
 
 
-def source(entries: Iterable[CorpusEntry], has_profile: bool) -> tuple[list[Place], str]:
+def source(entries: Iterable[CorpusEntry], has_profile: bool) -> tuple[list[Destination], str]:
     parts = [
         "// Written by `slicecheck export --format gtest`. slicecheck_gtest.h says what the functions check.",
         '#include "slicecheck_gtest.h"\n\nusing namespace slicecheck;\n',
@@ -43,9 +43,9 @@ def source(entries: Iterable[CorpusEntry], has_profile: bool) -> tuple[list[Plac
     for entry in entries:
         try:
             parts.append(_test(entry, names))
-            places.append(Place())
+            places.append(Destination())
         except Unsupported as error:
-            places.append(Place(left_out=str(error)))
+            places.append(Destination(left_out=str(error)))
     return places, "\n".join(parts) + "\n"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slicecheck.corpus.entries import CorpusEntry
-from slicecheck.tools.boards.manifest import ImageRecord, Manifest, Place
+from slicecheck.tools.boards.manifest import Destination, ImageRecord, Manifest
 from slicecheck.tools.boards.table import record_of
 from slicecheck.tools.boards.text import c_text
 from sliceoracle.errors import Unsupported
@@ -22,7 +22,7 @@ RUNNER_FLASH, RUNNER_RAM = 6 << 10, 2 << 10
 
 
 @dataclass(frozen=True)
-class Budget:
+class Capacity:
     """The board's bytes, or None for no limit, and those of them that the user's own code and stack take."""
 
     flash: int | None = None
@@ -48,28 +48,29 @@ class Image:
         """Roughly: a word of four bytes takes up to eleven characters."""
         return sum(map(len, self.records.values())) * 11 // 4
 
-    def record(self, budget: Budget) -> ImageRecord:
-        ram = self.memory + RUNNER_RAM + budget.reserve_ram
+    def record(self, capacity: Capacity) -> ImageRecord:
+        ram = self.memory + RUNNER_RAM + capacity.reserve_ram
         return ImageRecord(self.number, self.file, min(self.records), max(self.records), self.flash, ram)
 
 
-def deal(entries: Iterable[CorpusEntry], budget: Budget, models: bool) -> tuple[list[Place], list[Image]]:
-    places: list[Place] = []
+def deal(entries: Iterable[CorpusEntry], capacity: Capacity, models: bool) -> tuple[list[Destination], list[Image]]:
+    places: list[Destination] = []
     images: list[Image] = []
-    flash, ram = RUNNER_FLASH + budget.reserve_flash, RUNNER_RAM + budget.reserve_ram
+    flash, ram = RUNNER_FLASH + capacity.reserve_flash, RUNNER_RAM + capacity.reserve_ram
     for number, entry in enumerate(entries, 1):
         try:
             words, memory, operators = record_of(number, entry, models)
-            for what, needed, most in (("flash", flash + len(words), budget.flash), ("RAM", ram + memory, budget.ram)):
+            needs = ("flash", flash + len(words), capacity.flash), ("RAM", ram + memory, capacity.ram)
+            for what, needed, most in needs:
                 if most is not None and needed > most:
                     raise Unsupported(f"it fits no image: it needs {needed:,} bytes of {what}, and there are {most:,}")
         except Unsupported as error:
-            places.append(Place(left_out=str(error)))
+            places.append(Destination(left_out=str(error)))
             continue
-        if not images or (budget.flash is not None and images[-1].flash + len(words) > budget.flash):
+        if not images or (capacity.flash is not None and images[-1].flash + len(words) > capacity.flash):
             images.append(Image(len(images) + 1, flash))
         image = images[-1]
-        places.append(Place(image=image.number))
+        places.append(Destination(image=image.number))
         image.records[number] = words
         image.operators |= operators
         image.flash += len(words)

@@ -30,7 +30,7 @@ _CASE_KEYS = ("op", "dtype", "shape", "index_mode", "index_dtype", "quantization
 _FOLDER = re.compile(r"cases/[\w-]+", re.ASCII)
 
 
-class Place(Struct, frozen=True, omit_defaults=True, kw_only=True):
+class Destination(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Where a case went, or why it went nowhere."""
 
     output_shapes: tuple[Shape, ...] | None = None
@@ -48,7 +48,7 @@ class Item:
     entry: CorpusEntry
     controls: tuple[int, ...] = ()  # the numbers of the calls that its result is held to
     is_control: bool = False  # it was not selected, and gets no result of its own
-    place: Place = Place()  # noqa: RUF009  # it is frozen
+    place: Destination = Destination()  # noqa: RUF009  # it is frozen
 
 
 class ImageRecord(Struct, frozen=True):
@@ -91,7 +91,7 @@ class Manifest:
         return f'{json.dumps(content)[:-1]}, "cases": [\n{lines}\n]}}\n'
 
 
-class _CaseRecord(Place, frozen=True):
+class _CaseRecord(Destination, frozen=True):
     number: int
     id: str
     klass: CaseClass = field(name="class")
@@ -173,5 +173,5 @@ def _item(record: _CaseRecord) -> Item:
     golden = Golden.from_json(record.golden, case)
     if golden is None or (record.folder and not _FOLDER.fullmatch(record.folder)):
         raise ValueError(f"case {record.number} does not fit its golden or its folder")
-    place = Place(**{key: getattr(record, key) for key in Place.__struct_fields__})
+    place = Destination(**{key: getattr(record, key) for key in Destination.__struct_fields__})
     return Item(record.number, CorpusEntry(case, golden), record.controls, record.is_control, place)

@@ -12,7 +12,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.corpus.casefile import problem_with
 from slicecheck.support import limits
 from slicecheck.tools.extract.flatbuffer import Extent
-from slicecheck.tools.extract.model import Operator, StoredModel, StoredTensor
+from slicecheck.tools.extract.model import StoredModel, StoredOperator, StoredTensor
 from slicecheck.tools.extract.trial import Sighting, Watch
 from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES, Shape
@@ -42,7 +42,7 @@ class Cut(NamedTuple):
     """One of the operators that we test, as a model holds it."""
 
     model: StoredModel
-    operator: Operator
+    operator: StoredOperator
     op: type[Params]
     operands: dict[str, StoredTensor]
 
@@ -61,14 +61,14 @@ class Cut(NamedTuple):
         return Watch(self.operands["input"].index, indices, [y.index for y in self.operator.outputs if y])
 
 
-def title(operator: Operator) -> str | None:
+def title(operator: StoredOperator) -> str | None:
     """The name of an operator that slices or splits."""
     if op := _BY_CODE.get(operator.code):
         return op.OP.upper()
     return operator.custom_code if operator.custom_code in _FLEX else _STABLEHLO.get(operator.code)
 
 
-def cut_of(model: StoredModel, operator: Operator) -> Cut:
+def cut_of(model: StoredModel, operator: StoredOperator) -> Cut:
     """For an operator that has a `title`. Raises LeftOut."""
     if not (op := _BY_CODE.get(operator.code)):
         raise LeftOut(f"cases have no {'StableHLO' if operator.code in _STABLEHLO else 'Flex'} operators")

@@ -28,18 +28,18 @@ _BUNDLE_MAGIC, _BUNDLE_VERSION, _BUNDLE_HEADER = b"LITERTLM", 1, 32
 _SECTION_METADATA, _SECTIONS, _BEGIN, _END = 1, 0, 1, 2
 
 
-class ModelFile(NamedTuple):
+class FoundModel(NamedTuple):
     path: Path  # a model from inside another file is a temporary copy, since the interpreter takes whole files
     member: str = ""  # where it lies in the file that was given, as in "/detector.tflite"
 
 
-def models_in(path: Path) -> Iterator[ModelFile]:
+def models_in(path: Path) -> Iterator[FoundModel]:
     """Each can be read until the next is asked for. Raises InputError with one line."""
     if path.exists() and not path.is_file():
         raise InputError(f"{shown(path)}: not a regular file; give a .tflite or .circle file")
     found = False
     try:
-        for model in _models(ModelFile(path), _ZIP_DEPTH):
+        for model in _models(FoundModel(path), _ZIP_DEPTH):
             found = True
             yield model
     except OSError as error:
@@ -56,7 +56,7 @@ def mapped(path: Path) -> Iterator[mmap.mmap]:
         yield data
 
 
-def _models(file: ModelFile, depth: int) -> Iterator[ModelFile]:
+def _models(file: FoundModel, depth: int) -> Iterator[FoundModel]:
     with file.path.open("rb") as stream:
         head = stream.read(8)
     if head[4:] in _IDENTIFIERS:  # first, since a model's metadata may end it with a zip
@@ -72,7 +72,7 @@ def _starts_zip(head: bytes) -> bool:
     return head.lstrip(b"\0").startswith(b"PK\3\4")
 
 
-def _in_zip(file: ModelFile, depth: int) -> Iterator[ModelFile]:
+def _in_zip(file: FoundModel, depth: int) -> Iterator[FoundModel]:
     """By content, since the models of a language model's .task have no suffix."""
     room = _ZIP_GROWTH * file.path.stat().st_size + _ZIP_SLACK
     with zipfile.ZipFile(file.path) as archive, tempfile.TemporaryDirectory() as folder:
@@ -89,10 +89,10 @@ def _in_zip(file: ModelFile, depth: int) -> Iterator[ModelFile]:
                 with copy.open("wb") as target:
                     target.write(head)
                     shutil.copyfileobj(source, target)
-            yield from _models(ModelFile(copy, f"{file.member}/{member.filename}"), depth - 1)
+            yield from _models(FoundModel(copy, f"{file.member}/{member.filename}"), depth - 1)
 
 
-def _in_bundle(file: ModelFile) -> Iterator[ModelFile]:
+def _in_bundle(file: FoundModel) -> Iterator[FoundModel]:
     with mapped(file.path) as data, tempfile.TemporaryDirectory() as folder:
         header, copy, room = Flatbuffer(data), Path(folder, "section"), len(data)
         if (version := header.number("I", len(_BUNDLE_MAGIC))) != _BUNDLE_VERSION:
@@ -106,4 +106,4 @@ def _in_bundle(file: ModelFile) -> Iterator[ModelFile]:
                     raise Damaged("its sections overlap")
                 with memoryview(data) as view:
                     copy.write_bytes(view[begin:end])
-                yield ModelFile(copy, f"{file.member}/section {number}")
+                yield FoundModel(copy, f"{file.member}/section {number}")

@@ -39,8 +39,8 @@ class StoredTensor:
     other_scheme: bool  # quantized by blocks, or in some custom way
     data: Extent  # in bytes; empty unless it is a constant
     storage: str | None  # how a constant is stored, if not as plain bytes in this file
-    producer: Operator | None = None
-    consumers: list[Operator] = field(default_factory=list)
+    producer: StoredOperator | None = None
+    consumers: list[StoredOperator] = field(default_factory=list)
 
     @property
     def constant(self) -> bool:
@@ -48,7 +48,7 @@ class StoredTensor:
 
 
 @dataclass(eq=False)
-class Operator:
+class StoredOperator:
     code: int  # BuiltinOperator in the schema
     custom_code: str
     subgraph: int
@@ -72,7 +72,7 @@ class Signature(NamedTuple):
 @dataclass(frozen=True)
 class StoredModel:
     file: Flatbuffer
-    operators: list[Operator]  # of all subgraphs
+    operators: list[StoredOperator]  # of all subgraphs
     signatures: list[Signature]
     marks_ranks: bool  # old files do not tell a scalar from a tensor of unknown rank
 
@@ -107,7 +107,7 @@ def read_model(file: Flatbuffer, circle: bool) -> StoredModel:
 
 def _operator(
     table: Table, subgraph: int, index: int, codes: list[tuple[int, str]], tensors: list[StoredTensor]
-) -> Operator:
+) -> StoredOperator:
     table.vector(OperatorSlot.CUSTOM_OPTIONS, 1)
     offset = table.number(OperatorSlot.LARGE_OPTIONS_OFFSET, "Q")  # custom options outside the flatbuffer
     if offset > 1 and (size := table.number(OperatorSlot.LARGE_OPTIONS_SIZE, "Q")):
@@ -115,7 +115,7 @@ def _operator(
     code, custom_code = _pick(codes, table.number(OperatorSlot.CODE_INDEX, "I"), "operator code")
     inputs, outputs = _tensors(table, OperatorSlot.INPUTS, tensors), _tensors(table, OperatorSlot.OUTPUTS, tensors)
     options_type, options = table.number(OperatorSlot.OPTIONS_TYPE, "B"), table.table(OperatorSlot.OPTIONS)
-    operator = Operator(code, custom_code, subgraph, index, inputs, outputs, options_type, options)
+    operator = StoredOperator(code, custom_code, subgraph, index, inputs, outputs, options_type, options)
     for tensor in filter(None, inputs):
         tensor.consumers.append(operator)
     for tensor in filter(None, outputs):

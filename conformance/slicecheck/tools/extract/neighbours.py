@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.tools.extract.calls import Cut, loader_problem
-from slicecheck.tools.extract.model import Operator, StoredTensor
+from slicecheck.tools.extract.model import StoredOperator, StoredTensor
 from sliceoracle.contexts import CONTEXTS, Misfit, check, has_neighbours
 from sliceoracle.contexts.operators import Padding
 from sliceoracle.graph import Builtin
@@ -88,7 +88,7 @@ def _producer(x: StoredTensor) -> Names:
     return _known(*(f"after-{stem}" for stem in stems))
 
 
-def _consumer(consumer: Operator, cut: Operator) -> Names:
+def _consumer(consumer: StoredOperator, cut: StoredOperator) -> Names:
     others = [tensor for tensor in consumer.inputs if tensor and tensor.producer is not cut]
     pieces = [tensor for tensor in consumer.inputs if tensor and tensor.producer is cut]
     if consumer.code == Builtin.CONCATENATION and len(set(pieces)) > 1:
@@ -109,7 +109,7 @@ def _consumer(consumer: Operator, cut: Operator) -> Names:
     return names if consumer.inputs[0] in pieces else (*names, "swapped")
 
 
-def _stems(operator: Operator) -> list[str]:
+def _stems(operator: StoredOperator) -> list[str]:
     """The ends of the names that would suit it, best first."""
     if operator.code != Builtin.CONV_2D:
         return [_STEMS[operator.code]] if operator.code in _STEMS else []

@@ -13,9 +13,9 @@ from slicecheck.tools.extract.calls import Cut, LeftOut, Unseen, case_of, cut_of
 from slicecheck.tools.extract.containers import mapped, models_in
 from slicecheck.tools.extract.flatbuffer import Damaged, Flatbuffer
 from slicecheck.tools.extract.inputs import Feed, Inputs
-from slicecheck.tools.extract.model import Operator, StoredModel, read_model
+from slicecheck.tools.extract.model import StoredModel, StoredOperator, read_model
 from slicecheck.tools.extract.neighbours import in_context
-from slicecheck.tools.extract.trial import Question, Trial, Trials
+from slicecheck.tools.extract.trial import TrialReport, TrialRequest, Trials
 
 _SHOWN_FEEDS = 8
 
@@ -62,7 +62,7 @@ class Survey:
             except LeftOut as reason:
                 self.left_out.append(f"{place}: {reason}")
 
-    def _add_cut(self, cut: Cut, trial: Trial, place: str) -> None:
+    def _add_cut(self, cut: Cut, trial: TrialReport, place: str) -> None:
         seen = trial.sightings.get((cut.operator.subgraph, cut.operator.index))
         case, notes = case_of(cut, seen, self.inputs.unknown_length)
         self._add_case(case, place).notes.update(dict.fromkeys(notes))
@@ -74,7 +74,7 @@ class Survey:
         found.places[place] = None
         return found
 
-    def _trial(self, model: StoredModel, operators: list[Operator], path: Path, label: str) -> Trial:
+    def _trial(self, model: StoredModel, operators: list[StoredOperator], path: Path, label: str) -> TrialReport:
         """The model is run only if that can show something."""
         cuts = []
         for operator in operators:
@@ -85,9 +85,9 @@ class Survey:
         if not any(feed.given for feed in every_feed):
             cuts = [cut for cut in cuts if cut.needs_run]
         if not cuts:
-            return Trial({})
+            return TrialReport({})
         watches = {(cut.operator.subgraph, cut.operator.index): cut.watch() for cut in cuts}
-        trial = self.trials.run(Question(str(path.absolute()), feeds, watches))
+        trial = self.trials.run(TrialRequest(str(path.absolute()), feeds, watches))
         ending = f", which failed: {trial.failure}" if trial.failure else ""
         self.runs.append(printable(f"{label}, on {_described(every_feed)}{ending}"))
         return trial
@@ -104,7 +104,7 @@ def _described(feeds: list[Feed]) -> str:
     return ", ".join(words) or "no inputs"
 
 
-def _place(label: str, operator: Operator) -> str:
+def _place(label: str, operator: StoredOperator) -> str:
     name = next((f" `{printable(y.name[-60:])}`" for y in operator.outputs if y and y.name), "")
     return f"{label}, subgraph {operator.subgraph}, operator {operator.index}, {title(operator)}{name}"
 

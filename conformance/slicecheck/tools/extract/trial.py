@@ -23,7 +23,7 @@ SECONDS = 60.0
 _MEMORY_BYTES = 4 << 30  # beside the mapped model
 _ERRORS = (RuntimeError, ValueError, TypeError, OverflowError, MemoryError)
 
-Place = tuple[int, int]  # a subgraph, and an operator in it
+OperatorKey = tuple[int, int]  # a subgraph, and an operator in it
 
 
 class Watch(NamedTuple):
@@ -42,15 +42,15 @@ class Sighting(NamedTuple):
     output_shapes: list[Shape]
 
 
-class Trial(NamedTuple):
-    sightings: dict[Place, Sighting]
+class TrialReport(NamedTuple):
+    sightings: dict[OperatorKey, Sighting]
     failure: str | None = None  # why the model did not run to its end
 
 
-class Question(NamedTuple):
+class TrialRequest(NamedTuple):
     path: str
     feeds: dict[int, list[Feed]]  # for each subgraph that is invoked
-    watches: dict[Place, Watch]
+    watches: dict[OperatorKey, Watch]
 
 
 class Trials:
@@ -60,9 +60,9 @@ class Trials:
         self._seconds = seconds
         self._pool: Pool | None = None
 
-    def run(self, question: Question) -> Trial:
+    def run(self, request: TrialRequest) -> TrialReport:
         self._pool = self._pool or Pool(_Observer, 1)
-        (future,) = self._pool.submit([Job(Request(question, self._seconds), True, _settle)])
+        (future,) = self._pool.submit([Job(Request(request, self._seconds), True, _settle)])
         try:
             return future.result()
         except Halted as error:
@@ -73,9 +73,9 @@ class Trials:
             self._pool.close()
 
 
-def _settle(seat: Seat, response: Response, past: Past) -> Trial:
+def _settle(seat: Seat, response: Response, past: Past) -> TrialReport:
     seat.renew()
-    return Trial({}, response.message) if response.death else response.value
+    return TrialReport({}, response.message) if response.death else response.value
 
 
 class _Observer:
@@ -91,49 +91,49 @@ class _Observer:
             if most == resource.RLIM_INFINITY or most > _MEMORY_BYTES:
                 resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, most))
 
-    def __call__(self, question: Question) -> tuple[Trial, bool]:
-        trial = self._trial(question, filler=1)
+    def __call__(self, request: TrialRequest) -> tuple[TrialReport, bool]:
+        trial = self._trial(request, filler=1)
         # A size or a stride must not be 0, but a position on a short axis must be.
-        if trial.failure or len(trial.sightings) < len(question.watches):
-            second = self._trial(question, filler=0)
-            trial = Trial(second.sightings | trial.sightings, second.failure and trial.failure)
+        if trial.failure or len(trial.sightings) < len(request.watches):
+            second = self._trial(request, filler=0)
+            trial = TrialReport(second.sightings | trial.sightings, second.failure and trial.failure)
         return trial, False
 
-    def _trial(self, question: Question, filler: int) -> Trial:
+    def _trial(self, request: TrialRequest, filler: int) -> TrialReport:
         try:
             interpreter = self._engine.interpreter(
-                model_path=question.path,
+                model_path=request.path,
                 experimental_op_resolver_type=self._engine.resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
                 experimental_preserve_all_tensors=True,
             )
         except _ERRORS as error:
-            return Trial({}, _one_line(error, question.path))
-        failure = _invoke_all(interpreter, question, filler)
-        watches, marks = dict(question.watches), {}
-        for place, watch in question.watches.items():
+            return TrialReport({}, _one_line(error, request.path))
+        failure = _invoke_all(interpreter, request, filler)
+        watches, marks = dict(request.watches), {}
+        for place, watch in request.watches.items():
             # An operator in a branch that was not taken, or past a failure, may have memory but has no real indices.
-            if watch.indices and (failure or place[0] not in question.feeds):
+            if watch.indices and (failure or place[0] not in request.feeds):
                 try:
                     marks[place] = _mark(interpreter, place[0], watch)
                 except _ERRORS:
                     del watches[place]
         if marks:
-            _invoke_all(interpreter, question, filler)
+            _invoke_all(interpreter, request, filler)
         seen = {place: _sighting(interpreter, place[0], watch, marks.get(place)) for place, watch in watches.items()}
-        return Trial({place: sighting for place, sighting in seen.items() if sighting}, failure)
+        return TrialReport({place: sighting for place, sighting in seen.items() if sighting}, failure)
 
     def close(self) -> None:
         pass
 
 
-def _invoke_all(interpreter: Any, question: Question, filler: int) -> str | None:
+def _invoke_all(interpreter: Any, request: TrialRequest, filler: int) -> str | None:
     """The first failure, if there is one."""
     failure = None
-    for subgraph, feeds in question.feeds.items():
+    for subgraph, feeds in request.feeds.items():
         try:
             _invoke(interpreter, subgraph, feeds, filler)
         except _ERRORS as error:
-            failure = failure or _one_line(error, question.path)
+            failure = failure or _one_line(error, request.path)
     return failure
 
 

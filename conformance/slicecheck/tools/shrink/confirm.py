@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.judge import demanded
 from slicecheck.results.outcome import Outcome

@@ -10,7 +10,7 @@ from slicecheck.corpus.goldens import dump_goldens
 from slicecheck.corpus.keys import as_name
 from slicecheck.diagnosis.search import Shrunk
 from slicecheck.support import limits
-from slicecheck.support.owned import Output, write_owned
+from slicecheck.support.owned import OwnedFile, write_owned
 from slicecheck.tools.shrink.confirm import told
 from slicecheck.tools.shrink.repro import Files
 
@@ -26,4 +26,4 @@ def case_files(shrunk: Shrunk, id: str) -> Files:
 
 def write_folder(folder: Path, files: Files, adapter: str, id: str) -> None:
     """Replaces only unchanged files that were written for the same case and adapter."""
-    write_owned(folder, {name: Output(f"shrink of {id} on {adapter}", content) for name, content in files.items()})
+    write_owned(folder, {name: OwnedFile(f"shrink of {id} on {adapter}", content) for name, content in files.items()})

@@ -37,7 +37,7 @@ def library_of(setup: Setup) -> Path | None:
 
 def program_files(call: Call, decoy: Call | None, expected: list[Array] | None, title: str = "") -> Files:
     """`repro.c` and the header. `expected` is None for a refusal."""
-    source = _Source()
+    source = _Definitions()
     x = source.operand(0, "input", call.input), source.operand(1, "input_shape", np.array(call.input.shape, np.int32))
     params = source.params(call, "")
     shapes = call.output_shapes if expected is None else [y.shape for y in expected]
@@ -99,7 +99,7 @@ def try_program(files: Files, library: Path, seconds: float) -> Seen:
     return Seen(Outcome.PASS if word == "right" else Outcome(word), message, printed)
 
 
-class _Source:
+class _Definitions:
     """Collects the definitions of the arrays that its expressions name."""
 
     def __init__(self) -> None:

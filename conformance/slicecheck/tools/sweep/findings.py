@@ -9,9 +9,9 @@ from itertools import count, zip_longest
 from pathlib import Path
 
 from slicecheck.corpus.casefile import dump_cases
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import dump_goldens, golden_path
 from slicecheck.corpus.locate import SUFFIXES
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
@@ -24,7 +24,7 @@ _PLAIN = {"float32", "rank-1", "quantized", "converter-writes"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class Failure:
     entry: CorpusEntry
     outcome: str
     message: str
@@ -35,22 +35,22 @@ class Finding:
         return len(self.traits), self.entry.case.size
 
 
-class Findings:
+class Failures:
     """Drops a failure if another fails in the same way with only some of its traits."""
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
+        self._groups: dict[tuple[str, ...], list[Failure]] = defaultdict(list)
 
     def add(self, entry: CorpusEntry, result: Result) -> None:
         case = entry.case
         traits = (case.features | {case.dtype, f"rank-{len(case.shape)}"}) - _PLAIN
-        new = Finding(entry, result.outcome, evidence(result) if result.after else result.message, traits)
+        new = Failure(entry, result.outcome, evidence(result) if result.after else result.message, traits)
         key = case.op, result.klass, result.outcome, result.reason
         if not any(old.traits <= traits and old.cost <= new.cost for old in self._groups[key]):
             others = (old for old in self._groups[key] if not traits <= old.traits)
-            self._groups[key] = sorted((*others, new), key=lambda finding: finding.cost)[:_KEPT]
+            self._groups[key] = sorted((*others, new), key=lambda failure: failure.cost)[:_KEPT]
 
-    def simplest(self) -> list[Finding]:
+    def simplest(self) -> list[Failure]:
         """The ways of failing take turns, so that a common one cannot crowd out a rare one."""
         return [finding for turn in zip_longest(*self._groups.values()) for finding in turn if finding][:SAVED]
 
@@ -77,7 +77,7 @@ def destination(out: Path | None) -> Path:
     return path
 
 
-def save(findings: list[Finding], path: Path, engine: str, why: str) -> Path:
+def save(findings: list[Failure], path: Path, engine: str, why: str) -> Path:
     """Returns the file's path, which is numbered if `path` is taken."""
     cases, goldens = [], {}
     for finding in findings:

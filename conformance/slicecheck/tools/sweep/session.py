@@ -13,7 +13,7 @@ from pathlib import Path
 
 from slicecheck.contract import DeviceLost
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.verdict import lack_of_evidence
@@ -22,7 +22,7 @@ from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted
 from slicecheck.support.progress import progress
-from slicecheck.tools.sweep.findings import Findings, destination, save
+from slicecheck.tools.sweep.findings import Failures, destination, save
 from slicecheck.tools.sweep.plan import SweepPlan
 from sliceoracle.classes import CaseClass
 
@@ -37,7 +37,7 @@ class _OutOfTime(Exception):
 
 @dataclass
 class _Tally:
-    findings: Findings = field(default_factory=Findings)
+    findings: Failures = field(default_factory=Failures)
     outcomes: Counter[tuple[CaseClass, Outcome]] = field(default_factory=Counter)  # by class and outcome
     done: Counter[str] = field(default_factory=Counter)  # by part, with the cases that turned out unwanted
     failed: int = 0
