@@ -79,6 +79,7 @@ class SignatureSlot(IntEnum):
     INPUTS = 0
     OUTPUTS = 1
     KEY = 2
+    SUBGRAPH = 4
 
 
 class TensorMapSlot(IntEnum):

@@ -63,6 +63,16 @@ def find(name: str) -> Any:
         return _find("library" if SHARED_LIBRARY.search(name) else name)
 
 
+def source_and_attribute(name: str) -> tuple[str, str]:
+    """The file or module that an adapter's name gives, and the name within it. An entry point's name gives none."""
+    if name in BUNDLED:
+        name = f"slicecheck.adapters.{BUNDLED[name].target}"
+    if name.endswith(".py"):
+        return name, "run"
+    source, _, attribute = name.rpartition(":")
+    return source, attribute
+
+
 @contextlib.contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:
@@ -84,9 +94,7 @@ def _place(error: BaseException) -> str:
 
 
 def _find(name: str) -> Any:
-    if name in BUNDLED:
-        name = f"slicecheck.adapters.{BUNDLED[name].target}"
-    source, _, attribute = (name, "", "run") if name.endswith(".py") else name.rpartition(":")
+    source, attribute = source_and_attribute(name)
     if not source:
         from importlib.metadata import entry_points
 

@@ -29,8 +29,8 @@ class Content(NamedTuple):
     untested: int  # operators of the model that the file came from, which have no case
 
 
-def read_cases(path: Path, family: str, wanted: Callable[[str], object] = bool) -> list[Case]:
-    return read_content(path, family, wanted).cases
+def read_cases(path: Path, family: str) -> list[Case]:
+    return read_content(path, family).cases
 
 
 def read_content(path: Path, family: str, wanted: Callable[[str], object] = bool) -> Content:

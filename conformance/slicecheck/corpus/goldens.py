@@ -69,9 +69,11 @@ class Golden:
         return Golden(case.fingerprint, case.dtype, klass, ruled, witnessed)
 
     def to_json(self) -> dict[str, Any]:
-        sides = {"valid": {"outputs": self.interpreter}, "invalid": {}}.get(
-            self.klass, {"rules": self.rules, "interpreter": self.interpreter}
-        )
+        sides: dict[str, Side] = {}
+        if self.klass == CaseClass.VALID:
+            sides = {"outputs": self.interpreter}
+        elif self.klass == CaseClass.DISPUTED:
+            sides = {"rules": self.rules, "interpreter": self.interpreter}
         stored = {
             key: side if isinstance(side, str) else [y.to_json(self.dtype) for y in side] for key, side in sides.items()
         }

@@ -1,1 +1,1 @@
-"""Views of a run. Each reads the stored results and nothing else."""
+"""Views of a run. None reads a case file or calls the implementation."""

@@ -86,7 +86,7 @@ def refusing(condition: Callable[[Any, Shape], object]) -> Kernel:
     return kernel
 
 
-def unchecked(rule: str, condition: Callable[[Any, Shape], object] = lambda p, shape: True) -> Kernel:
+def unchecked(rule: str, condition: Callable[[Any, Shape], object]) -> Kernel:
     """Reports success on a call that breaks the rule."""
 
     def kernel(call: Call) -> list[Array]:

@@ -38,7 +38,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_json(path: Path, what: str, newest: int = 1) -> dict[str, Any]:
+def read_json(path: Path, what: str) -> dict[str, Any]:
     """A stored JSON object whose `format` this release knows. A file without one is version 1."""
     try:
         data = json.loads(read_bytes(path, limits.JSON_BYTES))
@@ -46,7 +46,7 @@ def read_json(path: Path, what: str, newest: int = 1) -> dict[str, Any]:
         raise InputError(f"{shown(path)}: not a {what} file: {error}") from None
     if not isinstance(data, dict):
         raise InputError(f"{shown(path)}: not a {what} file: it holds no JSON object")
-    if data.get("format", 1) not in range(1, newest + 1):
+    if data.get("format", 1) != 1:
         raise UnknownFormat(
             f"{shown(path)}: {what} format {data['format']!r} is unknown to this release; upgrade slicecheck"
         )

@@ -12,13 +12,12 @@ from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Pieces, shape_of
 from sliceoracle.contexts.operators import Activation, Padding
 from sliceoracle.contexts.producers import channels_last, other_axis
-from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, SOME_AXES, Stage, context, need
+from sliceoracle.contexts.registry import FEATURE_MAPS, IMAGES, MATRIX, SOME_AXES, Stage, context, need
 from sliceoracle.graph import Builtin, Quantization, Tensor
 from sliceoracle.ops.split import Split, with_length
 from sliceoracle.ops.split_v import SplitV
 
 Consumer = Callable[[Builder, Tensor], Tensor | Pieces]
-_IMAGES: dict[str, Any] = {"dtypes": FEATURE_MAPS, "ranks": NHWC}
 
 
 def consumer(name: str, what: str, **limits: Any) -> Callable[[Consumer], Consumer]:
@@ -43,64 +42,64 @@ def _channels(x: Tensor) -> int:
     return shape_of(x)[-1] + 1
 
 
-@consumer("conv-1x1", "a 1x1 CONV_2D", **_IMAGES)
+@consumer("conv-1x1", "a 1x1 CONV_2D", **IMAGES)
 def _pointwise(b: Builder, x: Tensor) -> Tensor:
     return layers.conv(b, x, _channels(x), (1, 1))
 
 
-@consumer("conv-same", "a padded CONV_2D", **_IMAGES)
+@consumer("conv-same", "a padded CONV_2D", **IMAGES)
 def _conv_same(b: Builder, x: Tensor) -> Tensor:
     return layers.conv(b, x, _channels(x))
 
 
-@consumer("conv-valid", "an unpadded CONV_2D", **_IMAGES)
+@consumer("conv-valid", "an unpadded CONV_2D", **IMAGES)
 def _conv_valid(b: Builder, x: Tensor) -> Tensor:
     _, height, width, _ = shape_of(x)
     return layers.conv(b, x, _channels(x), (min(3, height), min(3, width)), Padding.VALID)
 
 
-@consumer("conv-strided", "a strided CONV_2D", **_IMAGES)
+@consumer("conv-strided", "a strided CONV_2D", **IMAGES)
 def _conv_strided(b: Builder, x: Tensor) -> Tensor:
     return layers.conv(b, x, _channels(x), stride=2)
 
 
-@consumer("conv-dilated", "a dilated CONV_2D", **_IMAGES)
+@consumer("conv-dilated", "a dilated CONV_2D", **IMAGES)
 def _conv_dilated(b: Builder, x: Tensor) -> Tensor:
     return layers.conv(b, x, _channels(x), dilation=2)
 
 
-@consumer("depthwise", "DEPTHWISE_CONV_2D", **_IMAGES)
+@consumer("depthwise", "DEPTHWISE_CONV_2D", **IMAGES)
 def _depthwise(b: Builder, x: Tensor) -> Tensor:
     return layers.depthwise(b, x)
 
 
-@consumer("transpose-conv", "TRANSPOSE_CONV", **_IMAGES)
+@consumer("transpose-conv", "TRANSPOSE_CONV", **IMAGES)
 def _transpose_conv(b: Builder, x: Tensor) -> Tensor:
     n, h, w, _ = shape_of(x)
     return layers.transpose_conv(b, x, (n, 2 * h + 1, 2 * w + 1, _channels(x)))
 
 
-@consumer("max-pool", "a padded MAX_POOL_2D", **_IMAGES)
+@consumer("max-pool", "a padded MAX_POOL_2D", **IMAGES)
 def _max_pool(b: Builder, x: Tensor) -> Tensor:
     return layers.pool(b, Builtin.MAX_POOL_2D, x, 3, Padding.SAME, 1)
 
 
-@consumer("max-pool-strided", "a strided MAX_POOL_2D", **_IMAGES)
+@consumer("max-pool-strided", "a strided MAX_POOL_2D", **IMAGES)
 def _max_pool_strided(b: Builder, x: Tensor) -> Tensor:
     return layers.pool(b, Builtin.MAX_POOL_2D, x, 2, Padding.VALID, 2)
 
 
-@consumer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **_IMAGES)
+@consumer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **IMAGES)
 def _average_pool(b: Builder, x: Tensor) -> Tensor:
     return layers.pool(b, Builtin.AVERAGE_POOL_2D, x, 2, Padding.SAME, 1)
 
 
-@consumer("resize", "RESIZE_NEAREST_NEIGHBOR", **_IMAGES)
+@consumer("resize", "RESIZE_NEAREST_NEIGHBOR", **IMAGES)
 def _resize(b: Builder, x: Tensor) -> Tensor:
     return layers.resize(b, x, tuple(2 * length for length in shape_of(x)[1:3]))
 
 
-@consumer("bilinear", "RESIZE_BILINEAR", grain=4, **_IMAGES)
+@consumer("bilinear", "RESIZE_BILINEAR", grain=4, **IMAGES)
 def _bilinear(b: Builder, x: Tensor) -> Tensor:
     return b.node(Builtin.RESIZE_BILINEAR, [x, b.ints([2 * length for length in shape_of(x)[1:3]])])
 
@@ -147,7 +146,7 @@ def _reduce_max(b: Builder, x: Tensor) -> Tensor:
     return b.node(Builtin.REDUCE_MAX, [x, b.ints([b.axis(shape_of(x))])], (False,))
 
 
-@consumer("mean", "MEAN over height and width", **_IMAGES)
+@consumer("mean", "MEAN over height and width", **IMAGES)
 def _mean(b: Builder, x: Tensor) -> Tensor:
     count = math.prod(shape_of(x)[1:3])
     need(count.bit_count() == 1, "a height and a width that are powers of two")
@@ -207,19 +206,19 @@ def _pad(b: Builder, x: Tensor) -> Tensor:
     return b.node(Builtin.PAD, [x, _margins(b, x)])
 
 
-@consumer("mirror-pad", "MIRROR_PAD", **_IMAGES)
+@consumer("mirror-pad", "MIRROR_PAD", **IMAGES)
 def _mirror_pad(b: Builder, x: Tensor) -> Tensor:
     symmetric = 1
     return b.node(Builtin.MIRROR_PAD, [x, _margins(b, x)], (symmetric,))
 
 
-@consumer("depth-to-space", "DEPTH_TO_SPACE", **_IMAGES)
+@consumer("depth-to-space", "DEPTH_TO_SPACE", **IMAGES)
 def _depth_to_space(b: Builder, x: Tensor) -> Tensor:
     need(shape_of(x)[3] % 4 == 0, "channels that are a multiple of 4")
     return b.node(Builtin.DEPTH_TO_SPACE, [x], (2,))
 
 
-@consumer("space-to-depth", "SPACE_TO_DEPTH", **_IMAGES)
+@consumer("space-to-depth", "SPACE_TO_DEPTH", **IMAGES)
 def _space_to_depth(b: Builder, x: Tensor) -> Tensor:
     need(all(length % 2 == 0 for length in shape_of(x)[1:3]), "an even height and width")
     return b.node(Builtin.SPACE_TO_DEPTH, [x], (2,))
@@ -273,7 +272,7 @@ def _restrided(b: Builder, x: Tensor, kept: slice, shrink: bool = False) -> Tens
     cut = b.axis(shape_of(x))
     axes = [range(length)[kept] if axis == cut else range(length) for axis, length in enumerate(shape_of(x))]
     need(all(axes), "longer pieces")
-    return layers.strided(b, x, axes, shrink << cut)
+    return layers.strided(b, x, axes, 1 << cut if shrink else 0)
 
 
 @consumer("strided-slice", "STRIDED_SLICE with a stride of 2", ranks=SOME_AXES)

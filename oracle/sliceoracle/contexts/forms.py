@@ -13,6 +13,7 @@ from sliceoracle.contexts.registry import SLICES, SPLITS, Stage, context, need
 from sliceoracle.dtypes import Shape, to_bytes
 from sliceoracle.graph import Builtin, Graph, Node, Tensor
 from sliceoracle.ops import OPS
+from sliceoracle.ops.split import with_length
 
 Operands = dict[str, Tensor]
 Form = Callable[[Graph], Graph]
@@ -176,7 +177,7 @@ def _stretched(shape: Shape, fits: Fits, sign: int, axes: Iterable[int]) -> Shap
     """Each axis in turn changes by the least amount that the same model takes."""
     for axis in axes:
         lengths = (shape[axis] + sign * by for by in (1, 2, 3, 4))
-        candidates = ((*shape[:axis], length, *shape[axis + 1 :]) for length in lengths if length > 0)
+        candidates = (with_length(shape, axis, length) for length in lengths if length > 0)
         shape = next(filter(fits, candidates), shape)
     return shape
 

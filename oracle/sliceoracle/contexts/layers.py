@@ -11,7 +11,7 @@ from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder, Inexact, shape_
 from sliceoracle.contexts.evaluation import to_real
 from sliceoracle.contexts.operators import Activation, Padding
 from sliceoracle.contexts.registry import need
-from sliceoracle.dtypes import Array, Shape
+from sliceoracle.dtypes import DTYPES, Array, Shape
 from sliceoracle.graph import Builtin, PerChannel, Quantization, Tensor
 from sliceoracle.ops.slice import Slice
 from sliceoracle.ops.strided_slice import StridedSlice
@@ -85,8 +85,7 @@ def transpose(b: Builder, x: Tensor, order: Sequence[int]) -> Tensor:
 
 
 def shape(b: Builder, x: Tensor) -> Tensor:
-    int32 = 2  # in the schema's TensorType
-    return b.node(Builtin.SHAPE, [x], (int32,), Tensor("", "int32", None))
+    return b.node(Builtin.SHAPE, [x], (DTYPES["int32"].code,), Tensor("", "int32", None))
 
 
 def box(b: Builder, x: Tensor, axes: Sequence[range]) -> Tensor:
@@ -157,10 +156,10 @@ def conv(
     return b.node(Builtin.CONV_2D, [x, *_filter(b, x, kernel, channels)], options, like or b.result(scale_of(x)))
 
 
-def depthwise(b: Builder, x: Tensor, stride: int = 1) -> Tensor:
+def depthwise(b: Builder, x: Tensor) -> Tensor:
     weights = mixing(b, shape_of(x)[3], 9, 1).T.reshape(1, 3, 3, -1)
     inputs = [x, *_weights_and_bias(b, x, weights, 3)]
-    options = (Padding.SAME, stride, stride, 1, _activation(b), 1, 1)
+    options = (Padding.SAME, 1, 1, 1, _activation(b), 1, 1)
     return b.node(Builtin.DEPTHWISE_CONV_2D, inputs, options, b.result(scale_of(x)))
 
 

@@ -12,14 +12,13 @@ import numpy as np
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Role
 from sliceoracle.contexts.operators import Padding, float_option
-from sliceoracle.contexts.registry import FEATURE_MAPS, MATRIX, NHWC, Stage, context, need
+from sliceoracle.contexts.registry import FEATURE_MAPS, IMAGES, MATRIX, Stage, context, need
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Builtin, Quantization, Tensor
 from sliceoracle.ops.split import Split, with_length
 from sliceoracle.ops.split_v import SplitV
 
 Producer = Callable[[Builder, Shape], Tensor]
-_IMAGES: dict[str, Any] = {"dtypes": FEATURE_MAPS, "ranks": NHWC}
 
 
 def producer(name: str, what: str, **limits: Any) -> Callable[[Producer], Producer]:
@@ -120,45 +119,45 @@ def _dequantize(b: Builder, shape: Shape) -> Tensor:
 # Layers with weights or a window
 
 
-@producer("conv-1x1", "a 1x1 CONV_2D", **_IMAGES)
+@producer("conv-1x1", "a 1x1 CONV_2D", **IMAGES)
 def _pointwise(b: Builder, shape: Shape) -> Tensor:
     return layers.conv(b, b.source((*shape[:3], shape[3] + 1)), shape[3], (1, 1))
 
 
-@producer("conv-same", "a padded CONV_2D", **_IMAGES)
+@producer("conv-same", "a padded CONV_2D", **IMAGES)
 def _conv_same(b: Builder, shape: Shape) -> Tensor:
     return layers.conv(b, b.source((*shape[:3], 3)), shape[3])
 
 
-@producer("conv-strided", "a strided CONV_2D", **_IMAGES)
+@producer("conv-strided", "a strided CONV_2D", **IMAGES)
 def _conv_strided(b: Builder, shape: Shape) -> Tensor:
     n, h, w, c = shape
     return layers.conv(b, b.source((n, 2 * h + 1, 2 * w + 1, 3)), c, padding=Padding.VALID, stride=2)
 
 
-@producer("depthwise", "DEPTHWISE_CONV_2D", **_IMAGES)
+@producer("depthwise", "DEPTHWISE_CONV_2D", **IMAGES)
 def _depthwise(b: Builder, shape: Shape) -> Tensor:
     return layers.depthwise(b, b.source(shape))
 
 
-@producer("transpose-conv", "TRANSPOSE_CONV", **_IMAGES)
+@producer("transpose-conv", "TRANSPOSE_CONV", **IMAGES)
 def _transpose_conv(b: Builder, shape: Shape) -> Tensor:
     n, h, w, _ = shape
     return layers.transpose_conv(b, b.source((n, h // 2 or 1, w // 2 or 1, 3)), shape)
 
 
-@producer("max-pool", "MAX_POOL_2D", **_IMAGES)
+@producer("max-pool", "MAX_POOL_2D", **IMAGES)
 def _max_pool(b: Builder, shape: Shape) -> Tensor:
     n, h, w, c = shape
     return layers.pool(b, Builtin.MAX_POOL_2D, b.source((n, 2 * h, 2 * w, c)), 2, Padding.VALID, 2)
 
 
-@producer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **_IMAGES)
+@producer("average-pool", "AVERAGE_POOL_2D", grain=4, largest=500, **IMAGES)
 def _average_pool(b: Builder, shape: Shape) -> Tensor:
     return layers.pool(b, Builtin.AVERAGE_POOL_2D, b.source(shape), 2, Padding.SAME, 1)
 
 
-@producer("resize", "RESIZE_NEAREST_NEIGHBOR", **_IMAGES)
+@producer("resize", "RESIZE_NEAREST_NEIGHBOR", **IMAGES)
 def _resize(b: Builder, shape: Shape) -> Tensor:
     n, h, w, c = shape
     need(h % 2 == 0 or w % 2 == 0, "an even height or width")

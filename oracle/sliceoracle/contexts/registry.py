@@ -20,7 +20,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 NUMBERS = ("float32", "int8", "int32")
 FEATURE_MAPS = ("float32", "int8")
 SLICES, SPLITS = ("slice", "strided_slice"), ("split", "split_v")
-ANY_RANK, SOME_AXES, MATRIX, NHWC = range(6), range(1, 6), range(2, 5), range(4, 5)
+SOME_AXES, MATRIX, NHWC = range(1, 6), range(2, 5), range(4, 5)
+IMAGES: dict[str, Any] = {"dtypes": FEATURE_MAPS, "ranks": NHWC}
 MOST_ELEMENTS = 1 << 20
 MOST_PIECES = 64
 

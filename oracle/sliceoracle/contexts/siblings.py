@@ -13,6 +13,7 @@ from sliceoracle.contexts.registry import FEATURE_MAPS, MOST_PIECES, NHWC, SLICE
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Builtin, Tensor
 from sliceoracle.ops.base import Invalid, Params, Window
+from sliceoracle.ops.split import with_length
 
 Sibling = Callable[[Builder, Pieces], Pieces]
 
@@ -167,7 +168,7 @@ def _beside_sharer(b: Builder, pieces: Pieces) -> Pieces:
 @sibling("longer-sharer", "an operator that shares its indices, on a longer tensor")
 def _beside_longer_sharer(b: Builder, pieces: Pieces) -> Pieces:
     shape, cut = shape_of(b.operands["input"]), b.situation.axis
-    longer = (*shape[:cut], shape[cut] + len(b.situation.windows), *shape[cut + 1 :])
+    longer = with_length(shape, cut, shape[cut] + len(b.situation.windows))
     return _sharing(b, pieces, [longer, tuple(n if axis == cut else n + 1 for axis, n in enumerate(shape))])
 
 

@@ -6,9 +6,11 @@ import ctypes
 from ctypes import POINTER, Structure, c_char_p, c_float, c_int, c_int32, c_uint32, c_void_p
 from dataclasses import fields
 from functools import cache
+from pathlib import Path
 
 from sliceoracle.ops import OPS
 
+FILE = Path(__file__).parents[2] / "include" / "slicecheck.h"
 VERSION = 1
 OPERATORS = ("slice", "strided_slice", "split", "split_v")
 STATUSES = OK, REFUSED, UNSUPPORTED = range(3)
@@ -39,6 +41,11 @@ class CCall(Structure):
         ("message", c_char_p),
         ("set_shape", SetShape),
     )
+
+
+def most_elements(input_size: int) -> int:
+    """The largest output that `set_shape` grants."""
+    return 4 * input_size + 4096
 
 
 @cache

@@ -119,7 +119,8 @@ class KernelCall:
             return 0
         shape = tuple(lengths[:rank]) if rank else ()
         if shape != self.shapes[i]:
-            if min(shape, default=0) < 0 or math.prod(n or 1 for n in shape) > 4 * self._call.input.size + 4096:
+            most = header.most_elements(self._call.input.size)
+            if min(shape, default=0) < 0 or math.prod(n or 1 for n in shape) > most:
                 self._bad_shape = f"output {i} has shape {list(shape)}, not {list(self._call.output_shapes[i])}"
                 return 0
             self._provide(i, shape)

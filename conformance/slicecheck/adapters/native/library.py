@@ -151,10 +151,10 @@ def _kernel_info(library: ctypes.CDLL) -> header.KernelInfo:
         line = 'const slicecheck_kernel_info slicecheck_kernel = {SLICECHECK_VERSION, "1.0", 0, 0};'
         raise InputError(f"it does not export slicecheck_kernel; include slicecheck.h and add `{line}`") from None
     if not 1 <= info.header_version <= header.VERSION:
-        ours = Path(__file__).parents[2] / "include" / "slicecheck.h"
         raise InputError(
             f"it was built against version {info.header_version} of slicecheck.h, "
-            f"and this release speaks version {header.VERSION}; upgrade slicecheck, or build it again with {ours}"
+            f"and this release speaks version {header.VERSION}; "
+            f"upgrade slicecheck, or build it again with {header.FILE}"
         )
     if info.alignment & (info.alignment - 1) or max(info.alignment, info.padding) > MAX_ALIGNMENT:
         raise InputError(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from slicecheck.strength.fault import STRIDED, Fault, from_rank
-from slicecheck.strength.faults.ranges import AxisEntry, entries, ranges
+from slicecheck.strength.faults.ranges import AxisEntry, end_of, entries, ranges
 from slicecheck.strength.kernels import Kernel, afterwards, misread, refusing, right, run_of, when, windows
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, Shape
@@ -39,7 +39,7 @@ def _bit_lost(mask: str, k: int) -> Fault:
 
 def _by_axis_number(e: AxisEntry) -> range:
     p, i = e.axis.params, e.position
-    begin, end = p.begin[i], p.end[i] + p.begin[i] * p.offset
+    begin, end = p.begin[i], end_of(p, i)
     return e.but(
         begin=None if p.begin_mask >> e.axis.index & 1 else begin, end=None if p.end_mask >> e.axis.index & 1 else end
     )

@@ -43,6 +43,10 @@ class AxisEntry:
         return self.but(begin=begin, end=end)
 
 
+def end_of(p: Any, i: int) -> Any:
+    return p.begin[i] + p.end[i] if p.offset else p.end[i]
+
+
 def entries(kind: str, rule: Callable[[AxisEntry], range | None]) -> Kernel:
     """Applies the rule to the entries of one kind: `range` or `shrink`."""
 
@@ -54,7 +58,7 @@ def entries(kind: str, rule: Callable[[AxisEntry], range | None]) -> Kernel:
         if (i := taking[axis.index]) is None or kinds[i] != kind:
             return None
         begin = None if kind == "range" and p.begin_mask >> i & 1 else p.begin[i]
-        end = None if p.end_mask >> i & 1 else p.end[i] + p.begin[i] * p.offset
+        end = None if p.end_mask >> i & 1 else end_of(p, i)
         return rule(AxisEntry(begin, end, p.strides[i], axis.length, axis, i))
 
     return per_axis(resolve)

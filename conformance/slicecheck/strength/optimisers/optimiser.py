@@ -21,7 +21,7 @@ from sliceoracle.ops.base import Invalid
 # From a piece to the tensors that come out otherwise, or None where the pass does not apply. It may raise Refused.
 Rule = Callable[[Piece], Values | None]
 
-NHWC, INNER, SPATIAL, CHANNELS = (0, 1, 2, 3), (1, 2, 3), (1, 2), (3,)
+NHWC, INNER, SPATIAL = (0, 1, 2, 3), (1, 2, 3), (1, 2)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from slicecheck.strength.kernels import unwritten
 from slicecheck.strength.optimisers.optimiser import INNER, NHWC, SPATIAL, FaultyPass, Rule, refuse, where
 from slicecheck.strength.optimisers.piece import Piece, Values
 from slicecheck.strength.optimisers.readers import CONVOLUTIONS, POOLS, channels_first, rounded
-from sliceoracle.contexts.operators import OPERATORS, Padding
+from sliceoracle.contexts.operators import OPERATORS, Activation, Padding
 from sliceoracle.dtypes import Array
 
 _CONCAT, _CUTS = ("CONCATENATION",), ("SLICE", "STRIDED_SLICE", "SPLIT", "SPLIT_V")
@@ -114,7 +114,8 @@ def _broadcast_cut(p: Piece) -> Values | None:
 
 def _activation_lost(p: Piece) -> Values | None:
     place = OPERATORS[p.producer.code].activation
-    return p.remade({}, p.producer._replace(options=tuple(o * (i != place) for i, o in enumerate(p.producer.options))))
+    options = tuple(Activation.NONE if i == place else option for i, option in enumerate(p.producer.options))
+    return p.remade({}, p.producer._replace(options=options))
 
 
 def _scales_not_cut(p: Piece) -> Values | None:

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from slicecheck.adapters.decoys import kernel_decoy
+from slicecheck.adapters.native import header
 from slicecheck.corpus.controls import refusal_control
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from slicecheck.tools.boards.images import HEADER
 from slicecheck.tools.boards.manifest import Destination
 from slicecheck.tools.boards.text import c_text
 from sliceoracle.call import Call, operands
@@ -23,7 +23,7 @@ from sliceoracle.dtypes import DTYPES, Array, Shape, dtype_name, to_bytes
 from sliceoracle.errors import Unsupported
 
 _FIXED = Path(__file__).with_name("gtest_files")
-_COPIED = (HEADER, _FIXED / "slicecheck_gtest.h", _FIXED / "slicecheck_gtest.cc", _FIXED / "CMakeLists.txt")
+_COPIED = (header.FILE, _FIXED / "slicecheck_gtest.h", _FIXED / "slicecheck_gtest.cc", _FIXED / "CMakeLists.txt")
 _TESTS = "slicecheck_test.cc"
 FILES = (*(path.name for path in _COPIED), _TESTS)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from slicecheck.adapters.native.header import FILE as HEADER
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.tools.boards.manifest import Destination, ImageRecord, Manifest
 from slicecheck.tools.boards.table import record_of
@@ -14,7 +15,6 @@ from slicecheck.tools.boards.text import c_text
 from sliceoracle.errors import Unsupported
 
 _RUNNER = Path(__file__).with_name("runner")
-HEADER = Path(__file__).parents[2] / "include" / "slicecheck.h"
 SOURCES = ("slicecheck.h", "slicecheck_runner.h", "slicecheck_runner.c")
 
 # The runner's code, and its variables and stack. These bound an unoptimised build for any Cortex-M.

@@ -23,7 +23,6 @@ from sliceoracle.schema import (
 )
 
 T = TypeVar("T")
-_SIGNATURE_SUBGRAPH = 4  # a slot that we never write
 
 
 @dataclass(eq=False)
@@ -131,7 +130,7 @@ def _tensors(table: Table, slot: int, tensors: list[StoredTensor]) -> tuple[Stor
 
 def _signature(table: Table, tensors: list[list[StoredTensor]]) -> Signature:
     table.text(SignatureSlot.KEY)
-    own = _pick(tensors, subgraph := table.number(_SIGNATURE_SUBGRAPH, "I"), "subgraph")
+    own = _pick(tensors, subgraph := table.number(SignatureSlot.SUBGRAPH, "I"), "subgraph")
     for named in table.tables(SignatureSlot.OUTPUTS):
         named.text(TensorMapSlot.NAME)
     inputs = {

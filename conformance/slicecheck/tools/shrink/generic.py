@@ -7,8 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from slicecheck.adapters import BUNDLED
-from slicecheck.adapters.loading import ENTRY_POINTS
+from slicecheck.adapters.loading import ENTRY_POINTS, source_and_attribute
 from slicecheck.tools.shrink.repro import fill
 from sliceoracle.call import Call, decoy
 
@@ -19,10 +18,9 @@ def generic_run(call: Call, adapter: str, options: Mapping[str, Any], takes_mode
 
 
 def _loading(name: str, options: Mapping[str, Any]) -> str:
-    if name in BUNDLED:
-        name = f"slicecheck.adapters.{BUNDLED[name].target}"
-    name = next((point.value for point in entry_points(group=ENTRY_POINTS, name=name)), name)
-    source, _, attribute = (name, "", "run") if name.endswith(".py") else name.rpartition(":")
+    source, attribute = source_and_attribute(name)
+    if not source:
+        source, attribute = source_and_attribute(entry_points(group=ENTRY_POINTS)[name].value)
     if source.endswith(".py"):
         file = Path(source).resolve()
         folder, module = file.parent, f"SimpleNamespace(**runpy.run_path({str(file)!r}))"

@@ -9,12 +9,12 @@ import tempfile
 import textwrap
 from collections.abc import Sequence
 from dataclasses import fields
-from importlib import resources
 from pathlib import Path
 
 import numpy as np
 
 from slicecheck.adapters.loading import SHARED_LIBRARY
+from slicecheck.adapters.native import header
 from slicecheck.adapters.native.sanitizer import has_address_sanitizer
 from slicecheck.results.outcome import Outcome
 from slicecheck.running.runner import Setup
@@ -50,7 +50,7 @@ def program_files(call: Call, decoy: Call | None, expected: list[Array] | None, 
             shapes=source.tensors("earlier", decoy.output_shapes),
         )
     # As much as the harness grants `set_shape`, with guard bytes on both sides.
-    room = byte_size((4 * call.input.size + 4096,), call.dtype) + 8192
+    room = byte_size((header.most_elements(call.input.size),), call.dtype) + 8192
     quantization = call.quantization
     program = fill(
         "program",
@@ -69,8 +69,7 @@ def program_files(call: Call, decoy: Call | None, expected: list[Array] | None, 
         op=call.op,
         params=params,
     )
-    header = (resources.files("slicecheck") / "include" / "slicecheck.h").read_bytes()
-    return {"repro.c": program, "slicecheck.h": header}
+    return {"repro.c": program, "slicecheck.h": header.FILE.read_bytes()}
 
 
 def try_program(files: Files, library: Path, seconds: float) -> Seen:
