@@ -13,6 +13,7 @@ from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.values import as_text
 from slicecheck.support.files import shown
+from slicecheck.support.text import counted
 from sliceoracle.call import lower
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array
@@ -85,7 +86,7 @@ def summarize(case: Case, side: Side) -> str:
             words.append(f"(sha256 {output.digest[:12]})")
         parts.append(" ".join(words))
     if len(side) > 4:
-        parts.append(f"and {len(side) - 4} more outputs")
+        parts.append(f"and {counted(len(side) - 4, 'more output')}")
     return "; ".join(parts)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slicecheck.corpus.goldens import Golden, Side
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import Reply
+from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
 
 
@@ -64,7 +65,7 @@ def _side_taken(golden: Golden, reply: Reply) -> str | None:
 def _difference(wanted: Side, dtype: str, reply: Reply) -> Judgement | None:
     assert not isinstance(wanted, str)
     if len(reply.outputs) != len(wanted):
-        return Judgement(Outcome.WRONG, f"{len(reply.outputs)} outputs, not {len(wanted)}", "count")
+        return Judgement(Outcome.WRONG, f"{counted(len(reply.outputs), 'output')}, not {len(wanted)}", "count")
     pairs = list(enumerate(zip(wanted, reply.outputs, strict=True)))
     for i, (expected, actual) in pairs:
         if actual.dtype != dtype:
@@ -74,7 +75,8 @@ def _difference(wanted: Side, dtype: str, reply: Reply) -> Judgement | None:
                 Outcome.WRONG, f"output {i} has shape {list(actual.shape)}, not {list(expected.shape)}", "shape"
             )
         if (size := math.prod(actual.shape)) != math.prod(expected.shape):
-            return Judgement(Outcome.WRONG, f"output {i} has {size} elements, not {math.prod(expected.shape)}", "shape")
+            message = f"output {i} has {counted(size, 'element')}, not {math.prod(expected.shape):,}"
+            return Judgement(Outcome.WRONG, message, "shape")
     for i, (expected, actual) in pairs:
         if not expected.matches(actual.data):
             return Judgement(Outcome.WRONG, f"output {i} has wrong values", "values")

@@ -68,7 +68,7 @@ def test_a_shader_that_does_not_compile_fails_only_its_case(run):
         ("caches", "at-run-time", "wrong", "wrong values"),
         ("no-bounds", "backwards", "wrong", "the shader wrote to vec4"),
         ("small-grid", "forwards", "wrong", "were not written"),
-        ("one-less", "halves", "wrong", "shaders for 1 outputs, not 2"),
+        ("one-less", "halves", "wrong", "shaders for 1 output, not 2"),
         ("desktop", "forwards", "error", "is not GLSL ES"),
         ("unset", "forwards", "error", "nothing sets the uniform `begin`"),
         ("scalar", "forwards", "error", "the uniform `begin` cannot hold 1"),

@@ -23,6 +23,7 @@ from slicecheck.adapters.shaders.program import Program, ShaderError, open_conte
 from slicecheck.contract import Outputs
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.support.text import counted
 from sliceoracle.call import Call, legal_windows
 from sliceoracle.dtypes import Array, Shape
 from sliceoracle.errors import POISON, Misbehaved, Unsupported
@@ -102,7 +103,8 @@ class Shader:
                 self._generate(decoy)
         dispatches = generated_dispatches(self._generate(call))
         if len(dispatches) != len(windows):
-            raise Misbehaved("shape", f"the generator wrote shaders for {len(dispatches)} outputs, not {len(windows)}")
+            written = counted(len(dispatches), "output")
+            raise Misbehaved("shape", f"the generator wrote shaders for {written}, not {len(windows)}")
         return dispatches
 
     @contextlib.contextmanager

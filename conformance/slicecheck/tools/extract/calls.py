@@ -11,6 +11,7 @@ import numpy as np
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.casefile import problem_with
 from slicecheck.support import limits
+from slicecheck.support.text import counted
 from slicecheck.tools.extract.flatbuffer import Extent
 from slicecheck.tools.extract.model import StoredModel, StoredOperator, StoredTensor
 from slicecheck.tools.extract.trial import Sighting, Watch
@@ -98,7 +99,7 @@ def case_of(cut: Cut, seen: Sighting | None, unknown_length: int | None) -> tupl
     if not seen and not shape and not x.has_rank and (cut.model.marks_ranks or not windows):
         raise Unseen("the rank of its input is unknown")
     if windows and len(windows) != len(outputs):
-        raise LeftOut(f"it has {len(outputs)} outputs, and its parameters ask for {len(windows)}")
+        raise LeftOut(f"it has {counted(len(outputs), 'output')}, and its parameters ask for {len(windows)}")
     if seen and cut.needs_run and seen.output_shapes != [window.shape for window in windows]:
         raise LeftOut(f"in the run, {params.notation()} on {list(shape)} did not give the shapes that it should")
     if shape != x.shape:

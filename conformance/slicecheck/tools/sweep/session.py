@@ -22,6 +22,7 @@ from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import quoted
 from slicecheck.support.progress import progress
+from slicecheck.support.text import counted
 from slicecheck.tools.sweep.findings import Failures, destination, save
 from slicecheck.tools.sweep.plan import SweepPlan
 from sliceoracle.classes import CaseClass
@@ -128,10 +129,11 @@ def _count(tally: _Tally, entry: CorpusEntry, result: Result) -> None:
 
 def _totals(tally: _Tally, plan: SweepPlan, small: int) -> list[str]:
     done = tally.done["exhaustive"]
-    state = f"finished, {small:,} cases" if done == small else f"NOT finished, {done:,} of {small:,} cases"
+    cases = counted(small, "case")
+    state = f"finished, {cases}" if done == small else f"NOT finished, {done:,} of {cases}"
     lines = [
         f"exhaustive: {'not run' if plan.random_only else state}",
-        f"random: {tally.done['random']:,} cases, seed {plan.seed}",
+        f"random: {counted(tally.done['random'], 'case')}, seed {plan.seed}",
     ]
     for klass in CaseClass:
         if counts := [f"{n:,} {outcome}" for (k, outcome), n in tally.outcomes.most_common() if k == klass]:
