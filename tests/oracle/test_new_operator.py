@@ -85,3 +85,23 @@ def test_it_is_extracted_from_a_model(folder):
     slicecheck(folder, "extract toy.tflite --out found.yaml")
     (case,) = yaml.safe_load((folder / "found.yaml").read_text())["cases"]
     assert (case["op"], case["shape"], case["axis"]) == ("reverse_v2", [4, 6], [1])
+
+
+@pytest.mark.slow
+def test_a_budget_ranks_it_and_experiments_find_its_cause(folder):
+    told = slicecheck(folder, "run copying:run --cases toy.yaml --op reverse_v2 --budget 3 --jobs 1", status=1)
+    assert "Minimal: np.flip(x, (0,)) on float32 [2]" in told
+
+
+@pytest.mark.slow
+def test_a_sweep_of_whole_models_puts_it_in_no_context(folder):
+    told = slicecheck(folder, "sweep litert --op reverse_v2 --class valid --random-only --count 30 --jobs 1")
+    assert "random: 30 cases" in told and "nothing found" in told
+
+
+@pytest.mark.slow
+def test_it_still_serves_as_a_neighbour(folder):
+    case = "{name: a, op: slice, shape: [4], begin: [1], size: [2], context: after-reverse}"
+    (folder / "beside.yaml").write_text(f"cases: [{case}]")
+    slicecheck(folder, "regenerate beside.yaml --jobs 1")
+    slicecheck(folder, "run reference --cases beside.yaml --jobs 1 --out beside")

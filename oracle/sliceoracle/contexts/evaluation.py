@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sliceoracle.contexts.operators import OPERATORS
+from sliceoracle.contexts.registry import OPS_IN_CONTEXT
 from sliceoracle.dtypes import DTYPES, Array
 from sliceoracle.graph import Graph, Node, Tensor
 from sliceoracle.ops import OPS
@@ -17,7 +18,7 @@ from sliceoracle.ops.base import Params
 Kernel = Callable[[Array, Params], list[Array]]
 
 # The four operators that we test. Each cuts its input into pieces.
-CUTS = {op.CODE: op for op in OPS.values()}
+CUTS = {OPS[name].CODE: OPS[name] for name in OPS_IN_CONTEXT}
 
 
 def by_the_rules(x: Array, params: Params) -> list[Array]:

@@ -9,10 +9,10 @@ import numpy as np
 
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder
+from sliceoracle.contexts.evaluation import CUTS
 from sliceoracle.contexts.registry import SLICES, SPLITS, Stage, context, need
 from sliceoracle.dtypes import Shape, to_bytes
 from sliceoracle.graph import Builtin, Graph, Node, Tensor
-from sliceoracle.ops import OPS
 from sliceoracle.ops.split import with_length
 
 Operands = dict[str, Tensor]
@@ -24,7 +24,7 @@ Fits = Callable[[Shape], bool]
 
 
 def _stays_constant(operand: str) -> None:
-    ops = tuple(name for name, op in OPS.items() if operand in op.OPERANDS)
+    ops = tuple(op.OP for op in CUTS.values() if operand in op.OPERANDS)
     name = f"constant-{operand.replace('_', '-')}"
 
     @context(name, Stage.INDICES, f"with a constant {operand} among run-time indices", dtypes=None, ops=ops)
@@ -159,7 +159,7 @@ def _rest_as_outputs(graph: Graph) -> Graph:
 @form("input-as-output", "with its input also as an output")
 def _input_as_output(graph: Graph) -> Graph:
     subject = _subject(graph)
-    x = subject.inputs[1 if subject.code == Builtin.SPLIT else 0]
+    x = subject.inputs[CUTS[subject.code].OPERANDS.index("input")]
     return _with_outputs(graph, [x] if graph.producer(x) else [], "a producer")
 
 

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 from sliceoracle.dtypes import Shape
 from sliceoracle.graph import Quantization
-from sliceoracle.ops import OPS
 from sliceoracle.ops.base import Invalid, Params, Window
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,6 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 NUMBERS = ("float32", "int8", "int32")
 FEATURE_MAPS = ("float32", "int8")
 SLICES, SPLITS = ("slice", "strided_slice"), ("split", "split_v")
+OPS_IN_CONTEXT = (*SLICES, *SPLITS)  # contexts read their fields, so another operator is tested only alone
 SOME_AXES, MATRIX, NHWC = range(1, 6), range(2, 5), range(4, 5)
 IMAGES: dict[str, Any] = {"dtypes": FEATURE_MAPS, "ranks": NHWC}
 MOST_ELEMENTS = 1 << 20
@@ -59,7 +59,7 @@ class Context:
     where: str  # a few words that follow the operator's name: "before CONV_2D"
     apply: Callable[..., Any]
     dtypes: tuple[str, ...] | None = NUMBERS  # None for any, where the model has no other operator
-    ops: tuple[str, ...] = tuple(OPS)
+    ops: tuple[str, ...] = OPS_IN_CONTEXT
     ranks: range | None = None  # of the tensor that it makes or reads
     pairs: bool = False  # whether it is a consumer that takes a partner
     takes_empty: bool = False  # whether it may read a piece without elements
