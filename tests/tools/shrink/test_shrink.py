@@ -26,6 +26,7 @@ cases:
   - {name: b, op: strided_slice, shape: [5], index: "::2"}
   - {name: box, op: slice, shape: [4], begin: [1], size: [2]}
   - {name: past-end, op: slice, shape: [5], begin: [3], size: [3], expect: invalid}
+  - {name: sizes, op: split_v, shape: [3], axis: 0, size_splits: [1, 2], index_mode: runtime}
   - {name: relu, op: split, shape: [2, 80], axis: 1, num_splits: 2, context: [after-double, before-relu]}
   - {name: resized, op: slice, shape: [3, 4], begin: [1, 1], size: [-1, -1], context: resized-up}
 """
@@ -61,6 +62,19 @@ class Sulks:  # once it has refused
             self.hurt = True
             raise slicecheck.Refused("too long")
         return [call.input[begin : begin + size] + self.hurt]
+
+class KeepsSizes:  # of the first call
+    sizes = None
+
+    def run(self, call):
+        self.sizes = self.sizes or call.params.size_splits
+        return np.split(call.input, np.cumsum(self.sizes)[:-1])
+
+def grumbles(call):
+    if call.params.size_splits == (1, 2):
+        print("these sizes will not do")
+        raise slicecheck.Refused("status 1")
+    return []
 
 class Runtime:
     def __init__(self, fault):
@@ -209,3 +223,13 @@ def test_a_c_library_also_gets_a_c_program(shrink, tmp_path):
     for kernel, status in (("wrong.c", 1), (right, 0)):
         subprocess.run([cc, "-Ibug", "bug/repro.c", kernel], check=True)
         assert subprocess.run(["./a.out"]).returncode == status
+
+
+@pytest.mark.parametrize(("adapter", "outcome"), [("KeepsSizes", "wrong"), ("grumbles", "refused")])
+def test_the_script_of_a_kernel_with_run_time_indices_shows_its_failure(project, adapter, outcome):
+    entry = load_one("small/sizes", (str(project / "small.yaml"),))
+    setup = Setup(f"{project}/kernel.py:{adapter}", jobs=1)
+    with Runner(setup) as runner:
+        result = runner.result(entry)
+        assert result.outcome == outcome
+        assert reproduce(entry, result, setup, runner).confirmed

@@ -161,7 +161,8 @@ def _same_message(seen: Seen, result: Result) -> bool:
 def _same_log(seen: Seen, result: Result) -> bool:
     """A message may be as vague as "exit status 1". Then the reason is the line of the log that `evidence` adds."""
     line = evidence(result).removeprefix(result.message.strip().partition("\n")[0])
-    return line.startswith(" (slicecheck: ") or set(_words(line)[:-1]) <= set(_words(seen.printed))
+    ours = f"slicecheck: {line.removeprefix(' (').removesuffix(')')}"  # a note of the harness, which no script prints
+    return ours in result.log or set(_words(line)[:-1]) <= set(_words(seen.printed))
 
 
 def _words(text: str) -> list[str]:

@@ -7,9 +7,10 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.adapters.loading import ENTRY_POINTS, source_and_attribute
 from slicecheck.tools.shrink.repro import fill
-from sliceoracle.call import Call, decoy
+from sliceoracle.call import Call
 
 
 def generic_run(call: Call, adapter: str, options: Mapping[str, Any], takes_models: bool) -> str:
@@ -32,8 +33,7 @@ def _loading(name: str, options: Mapping[str, Any]) -> str:
 def _kernel(call: Call) -> str:
     return fill(
         "kernel",
-        params=[vars(c.params) for c in (decoy(call), call) if c],
-        shapes=call.output_shapes,
+        calls=[(vars(each.params), each.output_shapes) for each in (kernel_decoy(call), call) if each],
         call={"op": call.op, "dtype": call.dtype, "index_mode": call.index_mode, "index_dtype": call.index_dtype},
         quantization=call.quantization and f"SimpleNamespace(**{vars(call.quantization)})",
     )
