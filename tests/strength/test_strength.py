@@ -62,7 +62,7 @@ def test_a_kernel_without_a_fault_survives(by_op):
         "per_axis": kernels.per_axis(lambda axis: axis.at(axis.right.start)),
         "copied": kernels.copied(lambda copy: True, lambda copy: copy.runs()[:, :1] + range(copy.run)),
         "converted": kernels.converted(lambda y, call: y),
-        "unchecked": kernels.unchecked("no such rule"),
+        "unchecked": kernels.unchecked("no such rule", lambda *_: True),
     }
     for name, kernel in builders.items():
         fault = Fault(name, "", ALL, kernel)
