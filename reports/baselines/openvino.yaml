@@ -163,6 +163,23 @@ known:
   - strided_slice/short-indices/mask-bits-on-missing-entries[uint8-5x3x7-runtime]
   - strided_slice/short-indices/mask-bits-on-missing-entries[uint32-5x2x3x7-runtime]
 
+- reason: Mask bits that have no entry are applied.
+  outcome: refused
+  with: stray-mask-bits
+  except:
+  - strided_slice/corners/*
+  - strided_slice/masks/*
+
+- reason: An ellipsis that stands for no axis reads the wrong elements, or crashes.
+  outcome: wrong
+  class: disputed
+  with: empty-ellipsis
+
+- reason: Stride INT32_MIN crashes.
+  outcome: crash
+  class: disputed
+  with: huge-stride
+
 - reason: 16-bit floats pass through float32, which changes a signalling NaN.
   outcome: wrong
   dtype: float16

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from slicecheck.corpus.selection import Selection
 from slicecheck.session.gate import Gate
 from slicecheck.session.whole_run import run_selection
 from slicecheck.support.errors import InputError
@@ -36,7 +35,7 @@ def run_command(names: tuple[str, ...], folder: Path) -> None:
         click.echo(f"== {name}")
         store.forget(folder, name)
         try:
-            run = run_selection(Selection(profile=runtime.profile), runtime.setup())
+            run = run_selection(runtime.selection, runtime.setup())
         except InputError as error:
             click.echo(f"left out: {error}")
             continue

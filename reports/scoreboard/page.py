@@ -54,7 +54,11 @@ def _count(results: Iterable[Result], outcomes: Container[Outcome]) -> int:
 def _wrong(valid: list[Result]) -> tuple[int, int]:
     """The silently wrong answers to everyday calls, and to all."""
     wrong = [result for result in valid if result.outcome == Outcome.WRONG]
-    return sum(_CONVERTER in result.features and result.dtype in _EVERYDAY for result in wrong), len(wrong)
+    return sum(map(_is_everyday, wrong)), len(wrong)
+
+
+def _is_everyday(result: Result) -> bool:
+    return result.dtype in _EVERYDAY and _CONVERTER in result.features and "huge-stride" not in result.features
 
 
 def _rank(valid: list[Result]) -> tuple[bool, int, int, int]:
@@ -158,7 +162,7 @@ def _bugs(stored: dict[str, Stored]) -> Iterator[str]:
 
 def _bug(finding: Finding) -> list[str]:
     result = finding.result
-    told = f"`{result.notation}` on {result.dtype} {list(result.shape)}"
+    told = f"`{result.call}`"
     if finding.values:
         told += f" holding {', '.join(finding.values)}"
     seen = str(result.outcome)

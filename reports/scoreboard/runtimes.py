@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Setup
 
 REPORTS = Path(__file__).resolve().parents[1]
@@ -16,7 +17,7 @@ TOSA_PYTHON = Path(f"{sys.prefix}-tosa", "bin", "python")  # the Makefile puts t
 class Runtime:
     name: str
     timeout: float = 30  # shorter for those that hang on some illegal calls
-    profile: str | None = None
+    selection: Selection = field(default_factory=Selection)
     python: Path | None = None
 
     def setup(self, jobs: int | None = None) -> Setup:
@@ -30,11 +31,11 @@ RUNTIMES = {
         Runtime("litert"),
         Runtime("tensorflow"),
         Runtime("xnnpack"),
-        Runtime("litert-gpu", timeout=10, profile="gpu"),  # it compiles a shader for each case
+        Runtime("litert-gpu", selection=Selection(profile="gpu", edition=2)),  # it compiles a shader for each case
         Runtime("tflm", timeout=10),
         Runtime("onert", timeout=10),
         Runtime("openvino"),
-        Runtime("onnxruntime"),
+        Runtime("onnxruntime", timeout=120),  # its scripts import TensorFlow
         Runtime("tvm", timeout=300),  # it takes seconds to compile a split into hundreds of pieces
         Runtime("tosa", python=TOSA_PYTHON),
         Runtime("opencv"),

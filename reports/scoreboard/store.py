@@ -9,7 +9,7 @@ import msgspec
 
 from slicecheck.results.run import FILE, Run
 from slicecheck.support.errors import InputError
-from slicecheck.support.files import read_json, write_files
+from slicecheck.support.files import write_files
 
 from .findings import Finding, case_file
 from .runtimes import RUNTIMES
@@ -50,4 +50,4 @@ def _stored(place: Path) -> Stored:
         return Stored(run, [])
     if not (place / _FINDINGS).exists():
         raise InputError(f"the findings of {name} are not confirmed; run `python -m reports.scoreboard confirm {name}`")
-    return Stored(run, msgspec.convert(read_json(place / _FINDINGS, "findings"), list[Finding]))
+    return Stored(run, msgspec.json.decode((place / _FINDINGS).read_bytes(), type=list[Finding]))
