@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace as replace_fields
 
+from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection
+from slicecheck.diagnosis.causes import evidence
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps, gap_lines
 from slicecheck.diagnosis.grouping import find_causes
@@ -20,7 +22,7 @@ from slicecheck.results.controls import with_controls
 from slicecheck.results.detail import History
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import Reply
-from slicecheck.results.result import result_of
+from slicecheck.results.result import Result, result_of
 from slicecheck.running.oracle import Oracle
 from slicecheck.strength.catalogue import FAULTS, find
 from sliceoracle.errors import Refused, Unsupported
@@ -273,3 +275,10 @@ def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
 def test_a_bug_that_also_shows_under_strides_or_in_other_dtypes_is_one(fault):
     entries = chosen(25, op=("strided_slice",)) + chosen(op=("slice",), match=("*/quantization/*",))[::3]
     assert len(Study(find(fault).run, entries).causes) == 1
+
+
+def test_a_refusal_is_told_in_the_kernels_words_for_its_own_call():
+    notes = "slicecheck: called first with the decoy x[1:]", "for the decoy", f"slicecheck: {OWN_INDICES}"
+    case = {"id": "a", "klass": "valid", "op": "slice", "dtype": "int8", "shape": (2,)}
+    result = Result(**case, outcome=Outcome.REFUSED, message="status 1", log="\n".join((*notes, "begin is odd")))
+    assert evidence(result) == "status 1 (begin is odd)"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from sliceoracle.call import Call, decoy
 
+OWN_INDICES = "called with the case's own indices"  # in the log, after what the decoy printed
+
 
 def kernel_decoy(call: Call) -> Call | None:
     """A legal call to make before this one, with other run-time indices.

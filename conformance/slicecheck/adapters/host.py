@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slicecheck.adapters.decoys import kernel_decoy
+from slicecheck.adapters.decoys import OWN_INDICES, kernel_decoy
 from slicecheck.adapters.driver import drive, is_model_adapter
 from slicecheck.adapters.loading import load
 from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
@@ -23,6 +23,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
+from slicecheck.support.text import counted
 from slicecheck.workers.log import aside
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, to_bytes
@@ -106,7 +107,7 @@ def _after_decoy(run: Any, call: Call) -> Any:
             raise
         except Exception:  # only the case's own indices are judged
             pass
-        aside("called with the case's own indices")
+        aside(OWN_INDICES)
     return run(call)
 
 
@@ -154,7 +155,7 @@ def _reply(returned: Any) -> Reply:
     ]
     if (size := sum(array.nbytes for array in arrays)) > limits.REPLY_BYTES or len(arrays) > 2 * limits.OUTPUTS:
         shapes = ", ".join(str(list(array.shape)) for array in arrays[:4])
-        message = f"{len(arrays)} outputs of {size:,} bytes (shapes {shapes}) pass the limit on a reply"
+        message = f"the reply passes its limit, with {counted(len(arrays), 'output')} of {size:,} bytes ({shapes})"
         return Reply("misbehaved", message, reason="shape")
     return Reply("outputs", outputs=tuple(map(RawTensor.of, arrays)), shapes_checked=bool(outputs.shapes_checked))
 

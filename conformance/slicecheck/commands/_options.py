@@ -32,7 +32,7 @@ class WritesRun(click.Command):
             read.append(texts["failed"])
         if "out" in texts:
             out = Path(texts["out"])
-        if out and not {"-h", "--help"} & set(args) and not any(folder.holds(out, path) for path in read):
+        if out and not {"-h", "--help"} & set(args) and not any(folder.has_results(out, path) for path in read):
             folder.set_aside(out)
         return super().parse_args(ctx, args)
 

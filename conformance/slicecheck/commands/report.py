@@ -21,7 +21,9 @@ def command(results: tuple[Path, ...], gate: Gate) -> int:
     loaded = {path: Run.load(path) for path in results}
     if gate.out and any(run.selection.shard for run in loaded.values()):
         # `report shards/* --out shards/merged` also names its own earlier output, the second time.
-        for path in [path for path, run in loaded.items() if folder.holds(gate.out, path) and not run.selection.shard]:
+        for path in [
+            path for path, run in loaded.items() if folder.has_results(gate.out, path) and not run.selection.shard
+        ]:
             folder.set_aside(gate.out)
             results = tuple(other for other in results if other != path)
     runs = merge([loaded[path] for path in results])

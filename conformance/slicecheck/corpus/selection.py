@@ -15,8 +15,7 @@ from msgspec.structs import replace
 
 from slicecheck.corpus.budget import strongest
 from slicecheck.corpus.claim import profile_in_words
-from slicecheck.corpus.entries import CorpusEntry as CorpusEntry
-from slicecheck.corpus.entries import check_ids, for_each, read_entries
+from slicecheck.corpus.entries import CorpusEntry, check_ids, for_each, read_entries
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.locate import find_case_files
 from slicecheck.corpus.profiles import Profile, load_profile

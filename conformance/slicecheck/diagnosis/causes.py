@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
 from slicecheck.results.finding import Finding
@@ -247,6 +248,9 @@ def evidence(result: Result) -> str:
 
 def _own_evidence(result: Result) -> str:
     printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
+    if result.outcome == Outcome.REFUSED:  # the reason is in the kernel's words, and not in our notes or a decoy's
+        own = max((i for i, line in enumerate(printed) if line == f"slicecheck: {OWN_INDICES}"), default=0)
+        printed = [line for line in printed[own:] if not line.startswith("slicecheck: ")]
     telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
     telling = telling.removeprefix("slicecheck: ")
     told = result.detail.text

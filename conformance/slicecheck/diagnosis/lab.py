@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import Golden
-from slicecheck.corpus.selection import CorpusEntry
 from slicecheck.corpus.smaller import can_be_built
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.smaller import counting, is_step, smaller
 from slicecheck.diagnosis.causes import manner
 from slicecheck.results.result import Result

@@ -17,9 +17,10 @@ import yaml
 from msgspec.structs import replace as replace_fields
 
 from slicecheck.corpus import fields as f
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.filters import FILTER_KEYS, Filter, Subject
 from slicecheck.corpus.profiles import Profile, bundled_profiles, load_profile
-from slicecheck.corpus.selection import CorpusEntry, Selection
+from slicecheck.corpus.selection import Selection
 from slicecheck.corpus.yamltree import Problems, read_documents, read_text
 from slicecheck.gating.comments import split_blocks
 from slicecheck.results.outcome import FAILURES, Outcome, Standing, kind

@@ -27,7 +27,7 @@ _FLAG = "slicecheck"  # the node id of the suite that --slicecheck asks for
 class Front:
     def __init__(self, config: pytest.Config, collected_by_xdist: list[Sequence[str]]) -> None:
         self._config, self._collected_by_xdist = config, collected_by_xdist
-        self._plans: dict[str, SuiteState] = {}
+        self._states: dict[str, SuiteState] = {}
         self._started = time.monotonic()
         self._summaries: list[str] = []
         self._named: set[str] = set()  # node ids of that suite, given as arguments
@@ -40,15 +40,15 @@ class Front:
         suite, key = suite.beside(parent.path.parent), f"{parent.nodeid}::{name}"
         given = {"out": f"reports/{folder_name(key)}", **suite.given, **self._flags}
         try:
-            plan = SuiteState(key, suite.adapter, given)
-            if plan.gate.update and any(other.gate.baseline == plan.gate.baseline for other in self._plans.values()):
+            state = SuiteState(key, suite.adapter, given)
+            if state.gate.update and any(other.gate.baseline == state.gate.baseline for other in self._states.values()):
                 raise InputError(
-                    f"two suites would update {plan.gate.baseline}; give each its own, or run one at a time"
+                    f"two suites would update {state.gate.baseline}; give each its own, or run one at a time"
                 )
-            self._plans[key] = plan
+            self._states[key] = state
         except InputError as error:
-            return Cases.from_parent(parent, name=name, plan=error)
-        return Cases.from_parent(parent, name=name, plan=self._plans[key])
+            return Cases.from_parent(parent, name=name, state=error)
+        return Cases.from_parent(parent, name=name, state=self._states[key])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
@@ -58,25 +58,25 @@ class Front:
         self._named = {arg for arg in config.args if arg.startswith(f"{_FLAG}::")}
         config.args = [arg for arg in config.args if arg not in self._named]  # pytest would look for a file
         try:
-            plan = self._plans[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
-            if self._writes and plan.corpus and (processes := len(config.getoption("tx", None) or ())):
-                plan.open(processes).close()  # one message, not one from each xdist worker
+            state = self._states[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
+            if self._writes and state.corpus and (processes := len(config.getoption("tx", None) or ())):
+                state.open(processes).close()  # one message, not one from each xdist worker
         except InputError as error:
             pytest.exit(f"slicecheck: {error}", 2)
-        if self._named and (unknown := self._named - {f"{_FLAG}::{entry.case.id}" for entry in plan.corpus.entries}):
+        if self._named and (unknown := self._named - {f"{_FLAG}::{entry.case.id}" for entry in state.corpus.entries}):
             raise pytest.UsageError(f"{min(unknown)}: the selection has no case with this id")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> Generator[None]:
-        if _FLAG in self._plans:
-            cases = session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, plan=self._plans[_FLAG]))
+        if _FLAG in self._states:
+            cases = session.genitems(Cases.from_parent(session, name=_FLAG, nodeid=_FLAG, state=self._states[_FLAG]))
             items += (item for item in cases if not self._named or item.nodeid in self._named)
         collected = list(items)
         yield
         if self._config.getoption("lf", False):  # alone, a failure that needs earlier calls would look mended
-            for plan in filter(SuiteState.kept_state, self._plans.values()):
-                others = [item for item in items if not (isinstance(item, CaseItem) and item.plan is plan)]
-                items[:] = others + [item for item in collected if isinstance(item, CaseItem) and item.plan is plan]
+            for state in filter(SuiteState.kept_state, self._states.values()):
+                others = [item for item in items if not (isinstance(item, CaseItem) and item.state is state)]
+                items[:] = others + [item for item in collected if isinstance(item, CaseItem) and item.state is state]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
@@ -90,39 +90,39 @@ class Front:
             return
         data = json.loads(payload)
         key = data["suite"]
-        if key not in self._plans:  # collected by an xdist worker
-            self._plans[key] = SuiteState(key, data["adapter"]["name"], data["given"])
-        plan, result = self._plans[key], msgspec.convert(data["result"], Result)
+        if key not in self._states:  # collected by an xdist worker
+            self._states[key] = SuiteState(key, data["adapter"]["name"], data["given"])
+        state, result = self._states[key], msgspec.convert(data["result"], Result)
         if "adapter" in data:
-            plan.adapter = msgspec.convert(data["adapter"], AdapterRecord)
-        plan.results[result.id] = result
+            state.adapter = msgspec.convert(data["adapter"], AdapterRecord)
+        state.results[result.id] = result
 
     @pytest.hookimpl(tryfirst=True)  # before --junitxml is written
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         broke_off = session.exitstatus in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.INTERNAL_ERROR)
-        for plan in self._plans.values():
-            plan.close()
-            if broke_off and self._writes and not plan.adapter:
-                plan.set_aside()
+        for state in self._states.values():
+            state.close()
+            if broke_off and self._writes and not state.adapter:
+                state.set_aside()
         selected = set(*self._collected_by_xdist) or {item.nodeid for item in session.items}
-        done = [plan for plan in self._plans.values() if plan.adapter]
+        done = [state for state in self._states.values() if state.adapter]
         statuses = set()
-        for plan in done:
+        for state in done:
             if len(done) > 1 and "out" in self._flags:
-                plan.folder /= folder_name(plan.key)
-            run = _run(plan, selected)
+                state.folder /= folder_name(state.key)
+            run = _run(state, selected)
             with contextlib.chdir(self._config.invocation_params.dir):  # a test may have left it
-                run = with_findings(run, plan.corpus.entries, plan.setup, time.monotonic() - self._started)
+                run = with_findings(run, state.corpus.entries, state.setup, time.monotonic() - self._started)
             try:
-                text, status = replace(plan.gate, out=plan.folder_for(len(run.results))).finish(run)
+                text, status = replace(state.gate, out=state.folder_for(len(run.results))).finish(run)
             except InputError as error:
                 text, status = f"error: {error}", 2
             self._summaries.append(text)
             statuses.add(status)
             if status and not session.exitstatus:  # such as "no valid case passed", which is no one test's failure
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
-                self._fail_a_test(f"{plan.key}::verdict", text)
-        if any(result.outcome == Outcome.NOT_RUN for plan in done for result in plan.results.values()):
+                self._fail_a_test(f"{state.key}::verdict", text)
+        if any(result.outcome == Outcome.NOT_RUN for state in done for result in state.results.values()):
             # As `run` gives it. pytest's own depends on whether xdist is at work.
             session.exitstatus = 1 if 1 in statuses else max(statuses)
 
@@ -142,10 +142,10 @@ class Front:
             terminalreporter.write_line(text)
 
 
-def _run(plan: SuiteState, selected: set[str]) -> Run:
-    assert plan.adapter
-    corpus = plan.corpus
-    entries = [e for e in corpus.entries if e.case.id in plan.results or f"{plan.key}::{e.case.id}" in selected]
-    results = [plan.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
+def _run(state: SuiteState, selected: set[str]) -> Run:
+    assert state.adapter
+    corpus = state.corpus
+    entries = [e for e in corpus.entries if e.case.id in state.results or f"{state.key}::{e.case.id}" in selected]
+    results = [state.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
     selection = msgspec.structs.replace(corpus.selection, deselected=len(corpus.entries) - len(entries))
-    return Run(plan.adapter, corpus.oracle, selection, results, plan.setup.disputed, corpus.digest)
+    return Run(state.adapter, corpus.oracle, selection, results, state.setup.disputed, corpus.digest)

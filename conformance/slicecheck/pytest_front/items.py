@@ -113,26 +113,26 @@ class SuiteState:
 
 
 class Cases(pytest.Collector):
-    def __init__(self, *, plan: SuiteState | InputError, **node: Any) -> None:
+    def __init__(self, *, state: SuiteState | InputError, **node: Any) -> None:
         super().__init__(**node)
-        self.plan = plan
+        self.state = state
 
     def collect(self) -> list[pytest.Item]:
         try:
-            if isinstance(self.plan, InputError):
-                raise self.plan
-            entries = in_running_order(self.plan.corpus.entries, self.plan.baseline)
+            if isinstance(self.state, InputError):
+                raise self.state
+            entries = in_running_order(self.state.corpus.entries, self.state.baseline)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         # A node id that pytest parses from text equals the one that --lf reads back; one that it builds may not.
         return [
-            CaseItem.from_parent(self, name=e.case.id, nodeid=f"{self.nodeid}::{e.case.id}", plan=self.plan, entry=e)
+            CaseItem.from_parent(self, name=e.case.id, nodeid=f"{self.nodeid}::{e.case.id}", state=self.state, entry=e)
             for e in entries
         ]
 
     def teardown(self) -> None:
-        if isinstance(self.plan, SuiteState):
-            self.plan.close()  # the next suite may need the same device
+        if isinstance(self.state, SuiteState):
+            self.state.close()  # the next suite may need the same device
 
 
 class _Failed(Exception):
@@ -140,31 +140,33 @@ class _Failed(Exception):
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, plan: SuiteState, entry: CorpusEntry, **node: Any) -> None:
+    def __init__(self, *, state: SuiteState, entry: CorpusEntry, **node: Any) -> None:
         super().__init__(**node)
-        self.plan, self.entry = plan, entry
+        self.state, self.entry = state, entry
         self.payload = ""  # for the report, which carries it to the process that writes the results
 
     def runtest(self) -> None:
-        plan, head = self.plan, {}
-        if plan.runner is None:
-            plan.runner = self._start()
-            head = {"adapter": plan.runner.adapter, "given": plan.given}
-        result = plan.runner.result(self.entry)
-        self.payload = json.dumps(to_builtins({"suite": plan.key, "result": result, **head}, enc_hook=str))
+        state, head = self.state, {}
+        if state.runner is None:
+            state.runner = self._start()
+            head = {"adapter": state.runner.adapter, "given": state.given}
+        result = state.runner.result(self.entry)
+        self.payload = json.dumps(to_builtins({"suite": state.key, "result": result, **head}, enc_hook=str))
         if result.log:
             self.add_report_section("call", "output of the worker", result.log)
         if result.outcome == Outcome.NOT_RUN:
             self.session.shouldfail = f"slicecheck: {result.message}"
             raise _Failed(f"not run: {result.message}")
-        claimed = skips_fail(plan.gate.baseline, plan.selection.profile, plan.gate.allow_skips)
-        if (why := objection(result, strict_skips=claimed)) and not plan.gate.update:
+        claimed = skips_fail(state.gate.baseline, state.selection.profile, state.gate.allow_skips)
+        if (why := objection(result, strict_skips=claimed)) and not state.gate.update:
             told = f"[XPASS(strict)] {why}" if result.baseline == Standing.FIXED else f"{why}: {evidence(result)}"
             raise _Failed("\n".join(map(plain, filter(None, (told, result.call, result.why)))))
-        if result.baseline == Standing.KNOWN and plan.baseline and result.entry is not None:
-            pytest.xfail(plan.baseline.entries[result.entry].reason)
+        if result.baseline == Standing.KNOWN and state.baseline and result.entry is not None:
+            pytest.xfail(state.baseline.entries[result.entry].reason)
         if result.failed:
-            pytest.xfail("to be written to the baseline" if plan.gate.update else "the case is newer than the baseline")
+            pytest.xfail(
+                "to be written to the baseline" if state.gate.update else "the case is newer than the baseline"
+            )
         if result.outcome == Outcome.SKIPPED:
             pytest.skip(result.message)
         if result.outcome in (Outcome.INCONCLUSIVE, Outcome.COMPILED):
@@ -172,11 +174,11 @@ class CaseItem(pytest.Item):
 
     def _start(self) -> Runner:
         processes = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) if hasattr(self.config, "workerinput") else 0
-        ours = [item for item in self.session.items if isinstance(item, CaseItem) and item.plan is self.plan]
+        ours = [item for item in self.session.items if isinstance(item, CaseItem) and item.state is self.state]
         try:
             with contextlib.chdir(self.config.invocation_params.dir):  # an earlier test may have left it
-                set_aside(self.plan.folder_for(len(ours)))
-                runner = self.plan.open(processes)
+                set_aside(self.state.folder_for(len(ours)))
+                runner = self.state.open(processes)
         except InputError as error:
             if not processes:
                 pytest.exit(f"slicecheck: {error}", 2)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from slicecheck.corpus.case import Case, CaseKeys
-from slicecheck.corpus.selection import CorpusEntry
+from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.detail import Control, Detail, History
 from slicecheck.results.expectation import Expectation, expectation
 from slicecheck.results.explain import explain

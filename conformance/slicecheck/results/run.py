@@ -35,7 +35,7 @@ class AdapterRecord(Struct, frozen=True):
         """The words of `slicecheck NAME` for this adapter, as it was run."""
         words = ["slicecheck", name, self.name]
         for key, value in self.options.items():
-            if isinstance(value, str):  # the others came from pyproject.toml, and will again
+            if isinstance(value, str | int | float):  # a list came from pyproject.toml, and will again
                 words += ["--option", f"{key}={value}"]
         in_workers = name != "debug"
         if self.python and in_workers:

@@ -56,14 +56,14 @@ def verdict(run: Run) -> Verdict:
 
 def _decide(run: Run) -> tuple[int, str, list[str]]:
     bad = [result for result, _ in objections(run)]
-    faults, gaps = list(_faults(run, bad)), list(_gaps(run))
+    faults, not_run = list(_faults(run, bad)), list(_not_run(run))
     stale = []
     if fixed := sum(result.baseline == Standing.FIXED for result in bad):
         stale = [f"{counted(fixed, 'case')} in the baseline now passed: prune it with --update-baseline"]
     if faults or stale:
-        return 1, "does not conform" if faults else "baseline is stale", faults + stale + gaps
-    if gaps:
-        return 3, "incomplete", gaps
+        return 1, "does not conform" if faults else "baseline is stale", faults + stale + not_run
+    if not_run:
+        return 3, "incomplete", not_run
     limits = list(_limits(run))
     if not limits:
         return 0, "conforms", [f"no failure in {counted(len(run.results), 'case')}"]
@@ -110,7 +110,7 @@ def _lack(run: Run) -> str:
     )
 
 
-def _gaps(run: Run) -> Iterator[str]:
+def _not_run(run: Run) -> Iterator[str]:
     if unrun := Counter(result.message for result in run.results if result.outcome == Outcome.NOT_RUN):
         yield f"{counted(unrun.total(), 'case')} not run: {unrun.most_common(1)[0][0]}"
     yield from (f"shard {shard} is missing" for shard in run.missing_shards)

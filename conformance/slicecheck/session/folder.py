@@ -19,7 +19,7 @@ def for_rerun(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}-rerun")
 
 
-def holds(folder: Path, results: str | Path) -> bool:
+def has_results(folder: Path, results: str | Path) -> bool:
     """Whether these results, given as their file or their folder, are the folder's."""
     path = Path(results).resolve()
     return folder.resolve() == (path if path.is_dir() else path.parent)

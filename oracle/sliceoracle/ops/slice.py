@@ -52,8 +52,8 @@ class Slice(Params):
 
     def resolve(self, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...]:
         if not len(self.begin) == len(self.size) == len(shape):
-            counts = f"begin has {len(self.begin)} entries and size has {len(self.size)}"
-            raise Invalid("index-count", f"{counts}, for {len(shape)} axes")
+            counts = f"begin has length {len(self.begin)} and size has length {len(self.size)}"
+            raise Invalid("index-count", f"{counts}, at rank {len(shape)}")
         axes = []
         for axis, (begin, size, length) in enumerate(zip(self.begin, self.size, shape, strict=True)):
             if not 0 <= begin <= length:

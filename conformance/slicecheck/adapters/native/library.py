@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from slicecheck.adapters import templates
-from slicecheck.adapters.decoys import kernel_decoy
+from slicecheck.adapters.decoys import OWN_INDICES, kernel_decoy
 from slicecheck.adapters.native import header, sanitizer
 from slicecheck.adapters.native.compare import compare
 from slicecheck.adapters.native.guarded import MAX_ALIGNMENT, Arena, Place
@@ -73,7 +73,7 @@ class Library:
         if decoy := kernel_decoy(call):
             aside(f"called first with other run-time indices: {decoy.params.notation()}")
             self._answer(decoy, _PLAIN)
-            aside("called with the case's own indices")
+            aside(OWN_INDICES)
         try:
             first = self._agreed_answer(call, _AFTER_DECOY if decoy else _PLAIN)
         except (Misbehaved, Unsupported):

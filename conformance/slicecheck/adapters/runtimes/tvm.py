@@ -26,7 +26,7 @@ def run():
     model, inputs = tflite.Model.GetRootAsModel(Path(MODEL).read_bytes(), 0), feeds[-1]
     names = [model.Subgraphs(0).Tensors(i).Name().decode() for i in model.Subgraphs(0).InputsAsNumpy()]
     module = from_tflite(model, {{name: array.shape for name, array in zip(names, inputs)}})
-    main = tvm.relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())["main"]
+    main = tvm.relax.VirtualMachine(tvm.compile(module, target={target!r}), tvm.cpu())["main"]
     found = main(*(tvm.runtime.tensor({given}) for array in inputs))
     outputs = [y.numpy() for y in ([found] if isinstance(found, tvm.runtime.Tensor) else found)]
     return {returned}
@@ -36,15 +36,16 @@ def run():
 class TVM:
     def __init__(self, target: str = "llvm") -> None:
         self.version = tvm.__version__
-        self._target = tvm.target.Target(target)
+        self._target_name, self._target = target, tvm.target.Target(target)
 
     def prepare(self, model: ModelFile) -> _Session:
         return _Session(model, self._target)
 
     def script(self, call: Call) -> str:
         if call.dtype != "complex64":
-            return _SCRIPT.format(given="array", returned="outputs")
+            return _SCRIPT.format(target=self._target_name, given="array", returned="outputs")
         return _SCRIPT.format(
+            target=self._target_name,
             given="array[..., None].view(np.float32) if array.dtype == np.complex64 else array",
             returned="[y.view(np.complex64)[..., 0] if y.shape[-1:] == (2,) else y for y in outputs]",
         )

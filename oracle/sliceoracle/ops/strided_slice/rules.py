@@ -101,7 +101,7 @@ class StridedRules(Params):
             raise Invalid("two-ellipses", "ellipsis_mask has more than one bit")
         taking = sum(kind in ("shrink", "range") for kind in self.kinds())
         if taking > len(shape):
-            raise Invalid("too-many-entries", f"{taking} entries each take an axis, at rank {len(shape)}")
+            raise Invalid("too-many-entries", f"the entries need an input of rank {taking}, not {len(shape)}")
         axes, output = [], []
         for kind, entry, length in self._layout(shape):
             if kind == "new-axis":
