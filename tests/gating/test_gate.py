@@ -235,4 +235,5 @@ def test_junit_has_times_and_a_bounded_size(small, tmp_path):
     Gate(out=tmp_path).finish(replace(run, results=noisy))
     suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
     assert (tmp_path / "junit.xml").stat().st_size < 10_000_000
-    assert (suite.get("failures"), float(suite.get("time")), float(suite[0].get("time"))) == ("1200", 300, 0.25)
+    case = suite.find("testcase")
+    assert (suite.get("failures"), float(suite.get("time")), float(case.get("time"))) == ("1200", 300, 0.25)

@@ -66,3 +66,8 @@ def test_the_interpreter_agrees_with_every_control_of_the_corpus():
 def test_refusing_everything_does_not_pass_the_disputed_cases(cli, small):
     done = cli("run", f"{broken.__file__}:refuses", "--cases", small, "--class=disputed")
     assert done.returncode == 1 and "the run shows nothing" in done.stdout
+
+
+def test_the_interpreter_is_not_inconclusive_on_a_type_that_it_lacks(cli):
+    done = cli("run", "litert", "--class=disputed")
+    assert done.returncode == 0 and "disputed" in done.stdout and "inconclusive" not in done.stdout, done.stdout

@@ -13,13 +13,21 @@ from slicecheck.results.detail import Control, Detail
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
+from sliceoracle.ops import OPS
 
 
 def is_refusal(result: Result) -> bool:
     """Whether it passes by a refusal, which could have any reason."""
     if result.outcome == Outcome.DISPUTED:
-        return result.reason == "refused"
+        return result.reason == "refused" and not _disputed_for_its_type(result)
     return result.klass == CaseClass.INVALID and result.outcome == Outcome.PASS
+
+
+def _disputed_for_its_type(result: Result) -> bool:
+    """Then the interpreter's own answer is that it has no such kernel, and no call of that type could be a control."""
+    op = OPS.get(result.op)
+    index_dtype = result.params.get("index_dtype", "int32")
+    return op is not None and (result.dtype not in op.DTYPES or index_dtype not in op.INDEX_DTYPES)
 
 
 def holds(control: Result) -> bool:

@@ -15,6 +15,7 @@ Real kernels corrupt the heap, and a fresh process for every case is too slow. S
 
 from __future__ import annotations
 
+import math
 import re
 import threading
 from collections import Counter
@@ -38,6 +39,7 @@ from sliceoracle.classes import CaseClass
 CONFIRMATIONS = 16  # surprises of one class that a fresh worker has repeated
 STATEFUL_FAILURES = 100  # by rule 4
 BUSY_TIMEOUTS = 2
+_QUICK_SECONDS = 0.05
 _NAMED = 5  # of the calls that came before
 
 
@@ -66,7 +68,8 @@ class Referee:
     ) -> None:
         """`mark` applies the baseline."""
         self._request, self._mark, self._like_interpreter = request, mark, like_interpreter
-        self._canary: CorpusEntry | None = None  # the first valid case that passed
+        self._canary: CorpusEntry | None = None  # the legal call of rule 2
+        self._canary_cost = math.inf
         self._controls: dict[str, Result] = {}
         self._lacks: set[object] = set()  # refusals of neighbours that a fresh worker has repeated
         self._repeated: Counter[bool] = Counter()  # the most harmless calls that were repeated, legal or with others
@@ -89,7 +92,7 @@ class Referee:
         asked = seat.recent
         result = self._judge(entry, seat, response)
         if result.klass == CaseClass.VALID and holds(result):
-            self._canary = self._canary or entry
+            self._offer_canary(entry, result)
         plain_skip = result.outcome == Outcome.SKIPPED and not entry.case.context
         if plain_skip or (holds(result) and not is_refusal(result)):
             return _Attempt(self._mark(result), past, asked)
@@ -110,6 +113,12 @@ class Referee:
                 relapse = again
                 seat.renew()
         return _Attempt(self._mark(result), past, asked, harmful, relapse)
+
+    def _offer_canary(self, entry: CorpusEntry, passed: Result) -> None:
+        """It is repeated after every failure, so a slow one, or one without values to check, gives way."""
+        cost = math.inf if "empty-output" in passed.features else max(passed.seconds, _QUICK_SECONDS)
+        if not self._canary or cost < self._canary_cost / 2:
+            self._canary, self._canary_cost = entry, cost
 
     def _control(self, control: CorpusEntry, seat: Seat) -> tuple[Result, Result | None]:
         """Its result alone, which is worked out once; and its failure, if it failed only on this worker."""

@@ -142,7 +142,12 @@ def test_an_interrupt_keeps_the_findings(write, tmp_path):
     """
     write("stalls.py", adapter)
     command = ["sweep", "stalls.py:Stalls", "--op", "split", "--timeout", "600", "--out", "found.yaml"]
-    process = subprocess.Popen([sys.executable, "-m", "slicecheck", *command], cwd=tmp_path, stdout=subprocess.PIPE)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "slicecheck", *command],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
     try:
         while process.poll() is None and not (tmp_path / "stalled").exists():
             time.sleep(0.05)
