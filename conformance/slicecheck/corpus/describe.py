@@ -72,14 +72,14 @@ def _model(case: Case) -> list[str]:
     return lines
 
 
-def summarize(case: Case, side: Side) -> str:
+def summarize(case: Case, side: Side, *, values: bool = True) -> str:
     """A side on one line."""
     if isinstance(side, str):
         return side
-    arrays, parts = expected_arrays(case, side), []
+    arrays, parts = expected_arrays(case, side) if values else None, []
     for i, output in enumerate(side[:4]):
         items = as_text(arrays[i].ravel()[:25]) if arrays else []
-        words = [f"shape {list(output.shape)}:", *items[:24]]
+        words = [f"shape {list(output.shape)}{':' * values}", *items[:24]]
         if len(items) > 24:
             words.append("...")
         if output.data is None:

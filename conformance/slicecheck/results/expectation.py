@@ -7,7 +7,7 @@ from msgspec import Struct
 from slicecheck.corpus.describe import broken_rule, summarize
 from slicecheck.corpus.entries import CorpusEntry
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import Shape
+from sliceoracle.dtypes import DTYPES, Shape
 
 
 class Expectation(Struct, frozen=True, omit_defaults=True):
@@ -17,10 +17,12 @@ class Expectation(Struct, frozen=True, omit_defaults=True):
     interpreter: str = ""
 
 
-def expectation(entry: CorpusEntry) -> Expectation:
+def expectation(entry: CorpusEntry, *, ran: bool = True) -> Expectation:
     case, golden = entry
     if golden.klass == CaseClass.DISPUTED:
-        return Expectation((), broken_rule(case), summarize(case, golden.rules), summarize(case, golden.interpreter))
+        values = ran or DTYPES[case.dtype].native  # a run that stopped early should not wait for ml_dtypes
+        sides = (summarize(case, side, values=values) for side in (golden.rules, golden.interpreter))
+        return Expectation((), broken_rule(case), *sides)
     if isinstance(golden.rules, str):
         return Expectation(illegal=broken_rule(case))
     return Expectation(tuple(output.shape for output in golden.rules))

@@ -98,7 +98,7 @@ def result_of(entry: CorpusEntry, reply: Reply, *, like_interpreter: bool = Fals
         features=_in_order(case.features),
         edition=case.edition,
         why=case.why,
-        expectation=expectation(entry),
+        expectation=expectation(entry, ran=outcome != Outcome.NOT_RUN),
         undefined=golden.interpreter == "undefined",
         outcome=outcome,
         side=side,

@@ -26,6 +26,7 @@ from sliceoracle.dtypes import DTYPES
 
 _UNDEFINED_SECONDS = 5.0  # where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait
 _CLASSES = (CaseClass.VALID, CaseClass.INVALID, CaseClass.DISPUTED)  # an allowed answer to the last may do damage
+_HEAD_START = 1000  # cases that the workers begin on while the others are made ready
 _HOPELESS_TIMEOUTS = 4  # at the start of a run, with no other result
 
 
@@ -88,8 +89,9 @@ class Runner:
     def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
         ordered = in_running_order(entries, self._baseline)
-        futures = self._pool.submit(map(self._job, ordered))
-        self._futures.update(zip((entry.case.id for entry in ordered), futures, strict=True))
+        for part in ordered[:_HEAD_START], ordered[_HEAD_START:]:
+            futures = self._pool.submit(map(self._job, part))
+            self._futures.update(zip((entry.case.id for entry in part), futures, strict=True))
         return ordered
 
     def result(self, entry: CorpusEntry) -> Result:

@@ -1,4 +1,4 @@
-"""A short cut on Linux for runs that need many workers, because their kernel keeps crashing.
+"""A short cut on Linux for every worker but the first. A kernel that keeps crashing needs many.
 
 Most of a worker's start goes into imports. A fork server does them once, never builds a handler, and forks a
 worker on demand. Nothing relies on it: where it fails, workers start as usual.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import sys
 from typing import IO, Any, Protocol
@@ -59,6 +60,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes], printed: int) -> None:
         return answer(("failed", str(error)))
     except Restart as restart:
         return answer(("restart", restart.environment))
+    gc.freeze()  # or each full collection walks all that the runtime has imported
     try:
         answer(("ready", (handler.info, handler.max_workers, handler.preload)))
         while True:
