@@ -7,6 +7,8 @@ import pytest
 from reports_support import expect, fact, lists, open_case, ready
 from slicecheck.reporting.summary import summarize
 
+pytestmark = pytest.mark.slow
+
 
 def choose_cause(page, text):
     page.locator("#causes h3 a", has_text=text).click()
@@ -80,7 +82,7 @@ def test_back_leads_to_the_previous_view(show):
     for name in ("rows", "halves[int16]", "rows"):
         page.locator("#list").get_by_text(f"t/{name}").click()
         page.get_by_text("Close").click()
-        page.wait_for_function("url => location.href === url", arg=cell)
+        expect(page).to_have_url(cell)
     page.get_by_label("Search").press_sequentially("halves")  # one step, however many keys
     for names in (["halves[int16]"], ["rows", "halves[int16]"], CRASHES):
         lists(page, *names)
@@ -204,7 +206,7 @@ def test_the_keyboard_reaches_everything(show):
     page.keyboard.press("Enter")
     expect(page.locator("dialog")).to_be_visible()
     page.keyboard.press("Escape")
-    page.wait_for_function("!location.hash.includes('case=')")
+    expect(page).not_to_have_url(re.compile("case="))
     expect(page.locator("#list a")).to_be_focused()
     page.get_by_label("slice float32 rank 2").first.focus()
     page.keyboard.press("ArrowDown")

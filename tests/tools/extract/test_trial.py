@@ -82,7 +82,8 @@ def test_a_result_without_elements_does_not_count_as_a_test(survey, trials):
 
 def test_a_crash_or_a_huge_input_ends_only_that_run(survey, trials):
     aborts = StridedSlice((0, 0), (1, 2), (1, 1), end_mask=3, offset=True)
-    crashed = survey(Call(X, aborts, "runtime").tflite(), trials, values=values(end=(2,)))
+    huge = np.zeros((4096, 4096), np.float32)  # it is copied into four elements, far past the end of any heap
+    crashed = survey(Call(huge, aborts, "runtime").tflite(), trials, values=values(end=(2,)))
     model = Call(X, Slice((0, 0), (1, 2)), "runtime").tflite()
     assert not crashed.found and "killed by SIG" in crashed.runs[0]
     assert "which failed" in survey(model, trials, shapes=values(input=(1 << 20, 1 << 20))).runs[0]
