@@ -72,6 +72,13 @@ def many(tmp_path_factory):
     return make_corpus(tmp_path_factory.mktemp("many"), MANY, "many")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cli" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI nothing may skip, for whatever reason."""

@@ -62,6 +62,7 @@ def test_the_examples_work(page, tmp_path):
 
 
 @pytest.mark.parametrize("service", ["github.yml", "gitlab.yml"])
+@pytest.mark.slow
 def test_the_ci_examples_commands_work(service, tmp_path, write, small):
     (body,) = (body for _, title, body in BLOCK.findall((ROOT / "docs/ci.md").read_text()) if title == service)
     assert yaml.safe_load(body)

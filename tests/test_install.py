@@ -4,11 +4,14 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from support import ROOT, require
 
 CASE = 'cases: [{name: a, op: strided_slice, shape: [4], index: "::-1"}]'
 
 
+@pytest.mark.slow
 def test_a_wheel_and_a_git_install_run_from_anywhere(tmp_path, write):
     require((ROOT / ".git").exists(), "a git clone")
     programs, work = tmp_path / "venv/bin", write("work/mine.yaml", CASE).parent

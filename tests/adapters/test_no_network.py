@@ -55,6 +55,7 @@ def cases(tmp_path_factory):
     return make_corpus(tmp_path_factory.mktemp("two"), CASES)
 
 
+@pytest.mark.slow
 def test_a_request_from_a_thread_of_a_worker_is_seen(cases, write, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as stream, socket.socket(type=socket.SOCK_DGRAM) as datagrams:
         datagrams.bind(("127.0.0.1", 0))
@@ -69,6 +70,7 @@ def test_a_request_from_a_thread_of_a_worker_is_seen(cases, write, tmp_path):
 
 
 @pytest.mark.parametrize("adapter", [name for name in BUNDLED if name not in INDEPENDENT])
+@pytest.mark.slow
 def test_an_adapter_makes_no_request(adapter, cases, tmp_path):
     if adapter in MODULES:
         require_module(MODULES[adapter], f'pip install ".[{adapter}]"')
@@ -85,6 +87,7 @@ def test_an_adapter_makes_no_request(adapter, cases, tmp_path):
     assert ("1 refused" if adapter == "luci" else "1 pass") in done.stdout, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_openvino_never_reaches_its_telemetry_module(cases, write, tmp_path):
     """The real module stays silent for a user who has opted out, so a stand-in tells whether it is imported."""
     require_module("openvino", 'pip install ".[openvino]"')

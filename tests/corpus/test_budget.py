@@ -38,6 +38,7 @@ def ids(entries):
     return [entry.case.id for entry in entries]
 
 
+@pytest.mark.slow
 def test_each_operator_keeps_its_dtypes_and_ranks(micro, chosen):
     def paths(entries):
         return {(case.op, path) for case, _ in entries for path in (case.dtype, len(case.shape))}
@@ -105,6 +106,7 @@ def test_a_case_that_shows_more_or_is_smaller_wins(tmp_path):
     assert ids(strongest(Selection((str(make_corpus(tmp_path, cases)),)).load().entries, 1)) == ["small/little"]
 
 
+@pytest.mark.slow
 def test_the_early_cases_are_up_to_date_and_sort_first(bundled):
     stored = ORDER_FILE.read_text(encoding="utf-8")
     assert stored == order_text(bundled), "run `python -m slicecheck.strength.order`"

@@ -61,6 +61,7 @@ def documented_dtypes():
     return {op: {name for name, cell in column.items() if cell == "yes"} for op, column in table.items()}
 
 
+@pytest.mark.slow
 def test_the_corpus_stays_small_enough_to_run_often(entries):
     limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000)}  # of each edition: cases, and elements of outputs
     assert {case.edition for case, _ in entries} == set(limits)

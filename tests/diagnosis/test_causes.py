@@ -91,6 +91,7 @@ def test_single_bugs_give_one_cause_each():
     assert counts.count(1) >= 15, counts
 
 
+@pytest.mark.slow
 def test_stride_0_under_a_new_axis():
     def bad(call):
         return any(s == 0 and call.params.new_axis_mask >> i & 1 for i, s in enumerate(call.params.strides))
@@ -132,6 +133,7 @@ def test_rows_of_256_read_like_a_bug_report(long_rows):
     assert f"converter writes {sum('converter-writes' in r.features for r in cause.members)} of" in report["Reach"]
 
 
+@pytest.mark.slow
 def test_three_bugs_in_three_operators():
     def kernel(call):
         if call.op == "strided_slice":

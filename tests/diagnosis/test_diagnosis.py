@@ -28,6 +28,7 @@ def causes(entries, kernel):
     return find_causes([result_of(entry, answer(kernel, entry.case)) for entry in entries])
 
 
+@pytest.mark.slow
 def test_three_faults_give_three_causes_with_silent_ones_first(entries):
     def kernel(call):
         outputs = right(call)

@@ -77,6 +77,7 @@ def test_a_front_without_workers_gets_findings_too(small, setup, without):
 
 
 @pytest.mark.parametrize("on_small", ["hang", "crash"])
+@pytest.mark.slow
 def test_an_experiment_that_hangs_or_crashes_costs_no_result(small, setup, without, monkeypatch, on_small):
     monkeypatch.setattr(whole_run, "LEAST_SECONDS", 0.5)
     run = whole_run.run_selection(Selection((str(small),)), setup(options={"on_small": on_small}, timeout=600))

@@ -92,6 +92,7 @@ def test_updating_keeps_reasons_and_prunes_only_what_was_run(gate, tmp_path):
     assert gate({"slice": "not_run"}, update=True)[1] and path.read_text() == before
 
 
+@pytest.mark.slow
 def test_a_run_of_other_case_files_prunes_nothing(gate, small, tmp_path):
     gate(PLAN, update=True)
     other = made_up(Selection(filter=Filter(match=("split_v/known-bugs/*",))), lambda r: None)
@@ -116,6 +117,7 @@ def test_a_flaky_entry_allows_any_result_but_a_skip(gate, write):
     assert [gate({"split_v": outcome})[1] for outcome in ("pass", "wrong", "refused", "skipped")] == [0, 0, 0, 1]
 
 
+@pytest.mark.slow
 def test_baselines_fit_exactly_and_stay_short():
     """On the bundled corpus: patterns with noise, then other noise seen through a selection."""
     selection = Selection(filter=Filter(op=("slice", "split")), edition=1)
@@ -201,6 +203,7 @@ def stored(small, tmp_path_factory):
 
 @settings(max_examples=300)
 @given(st.data())
+@pytest.mark.slow
 def test_damaged_results_and_baselines_are_read_or_refused(stored, data):
     folder, run, results_data, baseline_data = stored
     (folder / "fuzz.json").write_text(json.dumps(data.draw(damaged(results_data))))

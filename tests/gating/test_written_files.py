@@ -49,6 +49,7 @@ def partial():
     return run_of(partial_kernel, Selection(profile="smoke", filter=Filter(max_elements=5000)), calls=700)
 
 
+@pytest.mark.slow
 def test_a_generated_baseline_has_one_entry_for_each_bug(partial, tmp_path):
     text, status = Gate(tmp_path / "known.yaml", True, out=tmp_path).finish(partial)
     entries = load_baseline(tmp_path / "known.yaml").entries
@@ -59,6 +60,7 @@ def test_a_generated_baseline_has_one_entry_for_each_bug(partial, tmp_path):
     assert refused == ["All operators on int8", "STRIDED_SLICE with new axis"]
 
 
+@pytest.mark.slow
 def test_a_gaps_entry_is_its_filter_although_only_some_cases_ran(tmp_path):
     run = run_of(partial_kernel, Selection(filter=Filter(match=("slice/values/*",))))
     Gate(tmp_path / "known.yaml", True, out=tmp_path).finish(run)
@@ -66,6 +68,7 @@ def test_a_gaps_entry_is_its_filter_although_only_some_cases_ran(tmp_path):
     assert (skips.filter, skips.exceptions) == (Filter(op=("slice",), dtype=("string",)), ())
 
 
+@pytest.mark.slow
 def test_a_written_profile_leaves_out_the_gaps_and_no_bug(partial, tmp_path):
     invalid = Selection(filter=Filter(op=("slice",), dtype=("int8",), klass=("invalid",)))
     accepted = [result for result in run_of(partial_kernel, invalid).results if result.failed]

@@ -46,6 +46,7 @@ def gives(entry, outputs):
     return Golden.of(entry.case, "valid", outputs, outputs) == entry.golden
 
 
+@pytest.mark.slow
 def test_the_optimised_kernels_and_the_reference_pass_each_context_and_its_controls(sample):
     litert = LiteRT()
     for own in sample:

@@ -47,6 +47,7 @@ def slicecheck(folder, words, status=0):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_interpreter_passes_it_beside_split(folder):
     slicecheck(folder, "run litert --cases toy.yaml --jobs 1 --out run")
     results = json.loads((folder / "run/results.json").read_text())["results"]
@@ -62,6 +63,7 @@ def test_a_key_is_read_as_its_own_operator_has_it(folder):
     assert "`axis` of reverse_v2: write a list" in told
 
 
+@pytest.mark.slow
 def test_a_sweep_finds_a_kernel_that_only_copies(folder):
     sweep = "sweep copying:run --op reverse_v2 --class valid --max-rank 1 --count 10 --jobs 1 --out swept.yaml"
     assert "np.flip" in slicecheck(folder, sweep, status=1)

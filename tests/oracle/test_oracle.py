@@ -26,6 +26,7 @@ from support import require_module
 
 @settings(max_examples=600)
 @given(calls.cases(tuple(DTYPES), offset=True))
+@pytest.mark.slow
 def test_the_reference_kernel_follows_the_rules(case):
     call = case.call()
     try:
@@ -37,6 +38,7 @@ def test_the_reference_kernel_follows_the_rules(case):
 
 @settings(max_examples=500)
 @given(calls.cases(offset=True))
+@pytest.mark.slow
 def test_the_rules_follow_numpy(case):
     call = case.call()
     if windows := legal_windows(case.params, case.shape):
@@ -69,6 +71,7 @@ def tame(case):
 
 
 @pytest.mark.parametrize("engine", ["litert", "tensorflow"])
+@pytest.mark.slow
 def test_the_interpreter_departs_from_the_rules_only_in_known_corners(engine):
     if engine == "tensorflow":
         require_module("tensorflow", 'pip install ".[tensorflow]"')
@@ -84,6 +87,7 @@ def test_the_interpreter_departs_from_the_rules_only_in_known_corners(engine):
     }
 
 
+@pytest.mark.slow
 def test_the_rules_follow_tensorflow_in_the_corners_too():
     require_module("tensorflow", 'pip install ".[tensorflow]"')
     script = """

@@ -12,6 +12,8 @@ import broken
 import unsound
 from support import results
 
+pytestmark = pytest.mark.slow
+
 MOODY = ["--slicecheck", f"{broken.__file__}:Moody"]
 PLAN = "plan=split_v=wrong,split=skipped,slice.int8=crash"
 

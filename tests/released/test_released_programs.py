@@ -69,6 +69,7 @@ def test_the_faulty_kernel_keeps_its_name(run):
     assert outcomes(out) == all_right({"reverse[r3a1-float32-cropped]": "wrong"})
 
 
+@pytest.mark.slow
 def test_a_suite_file(tmp_path):
     done = run_pytest(tmp_path / "programs", "-q", "suites.py")
     assert_status(done, 0)
@@ -78,6 +79,7 @@ def test_a_suite_file(tmp_path):
     assert read_run(reports / "suites-test_options")["tallies"]["valid"]["pass"] == 2
 
 
+@pytest.mark.slow
 def test_the_plugin_loads_by_its_module_name(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     flags = ["--slicecheck=programs/adapters.py:buggy", "--slicecheck-cases=cases", "--slicecheck-out=out"]

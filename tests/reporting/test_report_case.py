@@ -12,6 +12,8 @@ from slicecheck.results.detail import Control, History
 from slicecheck.results.run import AdapterRecord, BaselineRecord, EntryRecord, Run
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_disputed_case_shows_both_sides_why_and_which_was_taken(show):
     page = show("plain", "#t/lost-entry")
@@ -59,7 +61,6 @@ def test_a_crash_shows_its_backtrace_apart_from_the_rest_of_its_log(show):
     assert page.locator("dialog h3 + pre").all_inner_texts() == [BACKTRACE, "entering the fast path"]
 
 
-@pytest.mark.slow
 def test_the_commands_of_a_case_work(show, reports, cli):
     adapter = AdapterRecord(f"{broken.__file__}:Moody", options={"plan": "slice=wrong"}, timeout=50)
     reports.write("moody", [replace(reports.bad, adapter=adapter)])

@@ -61,6 +61,7 @@ def entries(tmp_path_factory):
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_blame(entries, when, how, expected):
     with Runner(Setup(f"{__file__}:Runtime", {"when": when, "how": how}, jobs=1)) as runner:
         results = list(runner.run(entries))
@@ -82,6 +83,7 @@ class Scribbling:
         return outputs
 
 
+@pytest.mark.slow
 def test_no_input_of_a_model_may_be_changed(entries):
     with Runner(Setup(f"{__file__}:Scribbling", jobs=1)) as runner:
         assert {result.reason for result in runner.run(entries)} == {"input-changed"}

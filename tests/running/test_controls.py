@@ -50,6 +50,7 @@ def test_losing_a_control_is_a_regression(judge, cli, tmp_path):
     assert (cli("diff", "old", "out").returncode, cli("diff", "out", "old").returncode) == (1, 0)
 
 
+@pytest.mark.slow
 def test_the_interpreter_agrees_with_every_control_of_the_corpus():
     cases = [entry.case for entry in Selection().load().entries if entry.golden.klass == "invalid"]
     controls = list({control.case.id: control for control in map(refusal_control, cases)}.values())

@@ -66,6 +66,7 @@ def test_each_fault_has_its_outcome(small, monkeypatch, name, outcome, reason):
         ("sys.exit", "error", "SystemExit"),
     ],
 )
+@pytest.mark.slow
 def test_a_death_costs_one_case(small, how, outcome, message):
     found = run(small, "Once", timeout=2 if how == "hang" else 30, how=how)
     assert failures(found) == {VICTIM: outcome}
@@ -163,6 +164,7 @@ def running(pid):
 @pytest.mark.parametrize(
     "number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda number: number.name
 )
+@pytest.mark.slow
 def test_an_interrupted_run_leaves_no_worker_and_keeps_its_results(small, tmp_path, number):
     notes, scratch = tmp_path / "notes", tmp_path / "scratch"
     notes.mkdir(), scratch.mkdir()

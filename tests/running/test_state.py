@@ -12,6 +12,8 @@ from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Runner, Setup
 from support import make_corpus, results
 
+pytestmark = pytest.mark.slow
+
 UNSOUND = unsound.__file__
 
 

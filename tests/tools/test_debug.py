@@ -93,6 +93,7 @@ def library(tmp_path, write):
         ("raises", "box[int8]", 1, 'adapters.py", line'),
     ],
 )
+@pytest.mark.slow
 def test_the_status_says_whether_the_case_passes(debug, fault, case, status, said):
     found, output = debug("adapters.py:Kernel", case, "--option", f"fault={fault}")
     assert found == status and said in output, output
@@ -114,6 +115,7 @@ def test_pdb_stops_in_a_python_kernel(debug):
     assert status == 0 and "(Pdb) (2, -1)" in said, said
 
 
+@pytest.mark.slow
 def test_gdb_stops_at_a_breakpoint_and_then_at_the_crash(debug, library):
     commands = ["set breakpoint pending on", "tbreak slicecheck_slice", "run", "p p->begin.count", "continue", "bt 2"]
     gdb = [require_program("gdb", "gdb"), "-nx", "-batch", *(f"--eval-command={line}" for line in commands), "--args"]

@@ -33,6 +33,7 @@ def follow(printed, folder, *selection):
 
 
 @pytest.mark.parametrize("kind", [pytest.param(k, marks=pytest.mark.slow) if k == "cpp" else k for k in BREAKS])
+@pytest.mark.slow
 def test_a_scaffold_passes_until_it_is_broken(small, tmp_path, kind):
     if kind in ("c", "cpp", "serve"):
         require_program("c++", "build-essential")
@@ -61,6 +62,7 @@ def test_a_scaffold_passes_until_it_is_broken(small, tmp_path, kind):
     assert [result["outcome"] for result in results(folder / "out").values()] == ["wrong"]
 
 
+@pytest.mark.slow
 def test_the_cpp_scaffold_suits_a_kernel_that_computes_no_shapes(small, tmp_path):
     require_program("c++", "build-essential")
     printed = scaffolding.write("cpp", tmp_path / "bare")

@@ -80,6 +80,7 @@ def test_a_wrong_expect_writes_nothing_but_candidates(cli, folder, tmp_path):
     assert json.loads((tmp_path / "review/small.golden.json").read_text())["cases"]["past-end"]["class"] == "valid"
 
 
+@pytest.mark.slow
 def test_candidates_replace_only_their_own_earlier_output(folder, tmp_path):
     review = tmp_path / "review"
 
@@ -136,6 +137,7 @@ def test_show_gives_parameters_notation_input_and_output(cli, small):
 
 @settings(max_examples=200)
 @given(st.data())
+@pytest.mark.slow
 def test_damaged_goldens_are_read_or_refused(small, tmp_path_factory, data):
     folder = shutil.copytree(small, tmp_path_factory.getbasetemp() / "fuzz-goldens", dirs_exist_ok=True)
     path = folder / "small.golden.json"

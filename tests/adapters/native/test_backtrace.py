@@ -113,6 +113,7 @@ def test_another_handler_is_left_alone(library):
 
 
 @pytest.mark.parametrize("reader", ["exit 1", "exec sleep 5 2>&- >&-"], ids=["fails", "hangs"])
+@pytest.mark.slow
 def test_a_broken_reader_costs_only_the_backtrace(library, write, reader):
     program = write("python", f"#!/bin/sh\n{reader}\n")
     program.chmod(0o755)

@@ -153,6 +153,7 @@ def test_the_example_passes_every_fixed_width_case(cli, tmp_path):
 
 
 @pytest.mark.parametrize("language", [("cc", "-std=c99"), ("c++", "-xc++", "-std=c++11")], ids=["c", "c++"])
+@pytest.mark.slow
 def test_the_example_builds_strictly_and_exports_its_names(tmp_path, entries, language):
     flags = ("-Wall", "-Wextra", "-Werror", "-pedantic", "-fvisibility=hidden", *language[1:])
     library = build(tmp_path, EXAMPLE.read_text(), *flags, name="libk.so.1.2", compiler=language[0])
@@ -294,6 +295,7 @@ def test_a_decoy_exposes_a_cache_and_is_not_judged_itself(broken, entries, monke
         ("caches-by-address", "at-run-time"),
     ],
 )
+@pytest.mark.slow
 def test_the_script_and_the_program_show_the_fault_and_then_its_fix(broken, entries, monkeypatch, fault, case):
     monkeypatch.setenv("FAULT", fault)
     setup = Setup(broken, jobs=1)
@@ -321,6 +323,7 @@ def test_destructors_run_at_the_end(tmp_path, entries, monkeypatch):
     assert (tmp_path / "closed").exists()
 
 
+@pytest.mark.slow
 def test_address_sanitizer_reports_a_stray_read(tmp_path, entries, monkeypatch):
     library = build(tmp_path, BROKEN, "-g", "-fsanitize=address")
     assert isolated(library, entries["tail"]).outcome == "pass"

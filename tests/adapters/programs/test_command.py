@@ -199,6 +199,7 @@ def test_a_command_for_one_file_skips_models_with_more(entries, program):
         assert judged(entries[case], command=command, refused=3).outcome == "skipped"
 
 
+@pytest.mark.slow
 def test_a_hang_keeps_its_log(entries, program):
     command = program("print('compiling', flush=True); time.sleep(600)")
     with Runner(Setup("command", {"command": command}, timeout=2)) as runner:

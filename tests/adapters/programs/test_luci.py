@@ -81,6 +81,7 @@ def test_the_word_error_is_not_doubled(entries, saying):
         assert evidence(runner.result(entries["box[int8]"])).count("ERROR") <= 1
 
 
+@pytest.mark.slow
 def test_dtypes_that_circle_lacks_are_skipped_and_not_exported(tmp_path, saying):
     matrix = "{dtype: [bfloat16, float8_e4m3fn, float8_e5m2, uint16]}"
     text = f"cases: [{{name: box, op: slice, shape: [4], begin: [1], size: [2], matrix: {matrix}}}]"

@@ -207,6 +207,7 @@ def test_a_dropped_connection_blames_no_case(tmp_path, entry):
     ("fault", "timeout", "outcome"),
     [("time.sleep(600)", 2, "timeout"), ("os._exit(7)", 60, "crash"), (r"say(f'{head} ok {right}\n')", 60, "pass")],
 )
+@pytest.mark.slow
 def test_no_process_is_left_behind(tmp_path, entry, fault, timeout, outcome):
     with Runner(Setup("process", options(tmp_path, entry, CHILD + fault), timeout=timeout)) as runner:
         result = runner.result(entry)

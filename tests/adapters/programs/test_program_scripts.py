@@ -55,6 +55,7 @@ def shell(code, *words):
         ("late", {"compile": "false {model}"}, "crash"),
     ],
 )
+@pytest.mark.slow
 def test_a_commands_script_does_what_the_run_did(entries, case, options, outcome):
     check(Setup("command", {"refused": 3, **options}, jobs=1), entries[case], outcome)
 

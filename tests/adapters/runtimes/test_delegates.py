@@ -99,6 +99,7 @@ def test_a_failure_stands_where_the_neighbours_stay_on_the_cpu(in_context, toy):
     assert taken(found) == {"subject-taken": "wrong"}
 
 
+@pytest.mark.slow
 def test_litert_gpu_feeds_several_inputs_in_the_models_order(in_context):
     require(SWIFTSHADER.is_file(), "a software Vulkan driver: install Debian's chromium and libvulkan1")
     assert taken(run(in_context, "litert-gpu")) == {"subject-taken": "pass", "neighbour-taken": "pass"}

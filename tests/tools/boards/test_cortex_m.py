@@ -61,6 +61,7 @@ def test_a_broken_kernel(board, cli, small, tmp_path):
         ("runaway", "wrong", "far outside"),
     ],
 )
+@pytest.mark.slow
 def test_the_run_resumes_after_a_fault(board, small, tmp_path, fault, outcome, said):
     out = exported(small, tmp_path / "export")
     found = judged(out, *board(*faulty(fault, "-DTIMEOUT_MS=300" if fault == "hangs" else "")))

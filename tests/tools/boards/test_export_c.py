@@ -115,6 +115,7 @@ def test_a_damaged_table_blames_no_kernel(cases, tmp_path, read):
 
 
 @pytest.mark.parametrize("stale", [False, True])
+@pytest.mark.slow
 def test_models_reach_a_real_interpreter_with_their_decoys(cases, tmp_path, read, stale):
     out = exported(cases, tmp_path / "export", models=True, dtype="float32,int8", klass="valid,invalid")
     run = build(out, tmp_path / "run", C / "replay.c", "-fsanitize=address,undefined")

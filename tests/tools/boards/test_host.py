@@ -29,6 +29,7 @@ def test_it_fails_the_cases_that_import_fails(check, read, fault):
 
 
 @pytest.mark.parametrize(("fault", "said"), [("traps", "Illegal|Trace"), ("exits", "status 0"), ("hangs", "hung")])
+@pytest.mark.slow
 def test_it_goes_on_after_a_death(check, read, fault, said):
     done = with_fault(fault, check)
     results = read(done.stdout.encode())

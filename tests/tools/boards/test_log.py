@@ -104,6 +104,7 @@ def damage(log, rng):
 
 
 @pytest.mark.parametrize("fault", ["", "last-bit", "needs-alignment", "flat", "accepts", "like-interpreter"])
+@pytest.mark.slow
 def test_damage_never_changes_a_verdict(folder, program, fault):
     manifest, log, rng = read_manifest(folder), log_of(program, fault), random.Random(fault)
     truth, lost = outcomes(manifest, log), 0
@@ -210,6 +211,7 @@ def test_a_resumed_run_says_so_in_every_case(few, status):
 
 
 @pytest.mark.parametrize("story", ["restart", "resume", "restart in case 1", "wrong", "refused", "accepted"])
+@pytest.mark.slow
 def test_no_slip_hides_a_failure_that_does_not_happen_again(lines_of, status, story):
     right = lines_of()
     lines = {
@@ -224,6 +226,7 @@ def test_no_slip_hides_a_failure_that_does_not_happen_again(lines_of, status, st
     assert 0 not in {status(slipped) for slipped in slips(lines)}
 
 
+@pytest.mark.slow
 def test_no_slip_blames_a_right_kernel(lines_of, status):
     right = lines_of("like-interpreter")
     assert {status(slipped) for lines in (right, right * 2) for slipped in slips(lines)} == {0, 3}

@@ -126,6 +126,7 @@ def shrink(project, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_it_writes_minimal_cases_that_can_be_used_together(shrink, project, tmp_path):
     said = shrink(":run", "a", "--out", "bug")
     assert "Minimal: x[0:1:2] on float32 [1]" in said and "repro.py was run, and shows the failure" in said
@@ -140,6 +141,7 @@ def test_it_writes_minimal_cases_that_can_be_used_together(shrink, project, tmp_
     assert [result.outcome for result in results] == ["wrong", "wrong"] and results[0].id != results[1].id
 
 
+@pytest.mark.slow
 def test_it_replaces_only_its_own_unchanged_files(shrink, tmp_path):
     quick = ("--out", "bug", "--seconds", "0")
     shrink(":run", "b", *quick)
@@ -206,6 +208,7 @@ def test_long_index_arrays_keep_their_own_files():
 
 
 @pytest.mark.parametrize(("name", "fault"), [("relu", "fuses"), ("resized", "keeps-shapes")])
+@pytest.mark.slow
 def test_a_case_in_a_context_gets_its_whole_model(shrink, tmp_path, name, fault):
     said = shrink(":Runtime", name, "--option", f"fault={fault}", "--out", "bug", "--seconds", "0")
     assert "repro.py was run, and shows the failure" in said

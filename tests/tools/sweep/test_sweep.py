@@ -69,6 +69,7 @@ def test_contexts_leave_a_seeds_plain_cases_and_a_released_profile_alone():
     assert not any(case.context for case in islice(SweepPlan(profile=load_profile("gpu")).random(models=True), 50))
 
 
+@pytest.mark.slow
 def test_a_sweep_finds_a_fault_that_needs_a_neighbour(write, tmp_path):
     adapter = """
     from slicecheck.adapters.runtimes.litert import LiteRT
@@ -126,6 +127,7 @@ def test_a_spent_budget_is_not_called_finished(cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.slow
 def test_an_interrupt_keeps_the_findings(write, tmp_path):
     adapter = """
     import pathlib, time
