@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,7 @@ class Call:
         return [self.input, *(array for name, array in operands(self).items() if name != "input")]
 
 
+@lru_cache(maxsize=256)  # a case is often the one before it in another dtype
 def legal_windows(params: Params, shape: Shape, index_dtype: str = "int32") -> tuple[Window, ...] | None:
     try:
         return params.resolve(shape, index_dtype)

@@ -72,6 +72,8 @@ DTYPES = {
         DType("string", 5, 0, "string"),
     )
 }
+# NumPy lays these out as TensorFlow Lite does.
+PLAIN = frozenset(dtype.numpy for dtype in DTYPES.values() if dtype.native and dtype.kind != "string")
 
 
 @functools.cache
@@ -90,6 +92,8 @@ def to_bytes(array: Array) -> bytes:
 
     int4 is packed, low nibble first. Strings are an int32 count, count + 1 offsets, then their bytes.
     """
+    if array.dtype in PLAIN:
+        return array.tobytes()
     name = dtype_name(array.dtype)
     if name == "string":
         items = array.ravel().tolist()
@@ -101,6 +105,11 @@ def to_bytes(array: Array) -> bytes:
         nibbles = np.frombuffer(array.tobytes() + bytes(array.size % 2), np.uint8) & 15
         return (nibbles[0::2] | nibbles[1::2] << 4).tobytes()
     return (array.astype(array.dtype.newbyteorder("<")) if array.dtype.byteorder == ">" else array).tobytes()
+
+
+def same_bytes(a: Array, b: Array) -> bool:
+    """Whether `to_bytes` gives the same for both. Strings that are the very same objects need not be packed."""
+    return a.tobytes() == b.tobytes() or to_bytes(a) == to_bytes(b)
 
 
 def from_bytes(data: bytes, dtype: str, shape: Shape | None = None) -> Array:

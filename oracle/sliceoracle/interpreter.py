@@ -14,11 +14,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sliceoracle.dtypes import DTYPES, Array, dtype_name, element_keys, strings
+from sliceoracle.dtypes import DTYPES, PLAIN, Array, dtype_name, element_keys, strings
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 from sliceoracle.graph import Graph
 
 ENGINES = ("litert", "tensorflow")
+_COMPLEMENT = bytes(reversed(range(256)))
 T = TypeVar("T")
 
 
@@ -57,7 +58,8 @@ class InterpreterSession:
 
     def __init__(self, interpreter: Any, graph: Graph) -> None:
         self._interpreter, self._graph = interpreter, graph
-        self._inputs, self._outputs = graph.indices(graph.inputs), graph.indices(graph.outputs)
+        self._inputs = graph.indices(graph.inputs)
+        self._outputs = list(zip(graph.indices(graph.outputs), graph.outputs, strict=True))
         self._shapes = [tensor.shape for tensor in graph.inputs]
 
     def invoke(self, inputs: list[Array]) -> list[Array]:
@@ -70,9 +72,10 @@ class InterpreterSession:
         outputs = self._run(inputs)
         if not all(map(_can_be_filled, outputs)):
             return outputs
-        for index, tensor, y in zip(self._outputs, self._graph.outputs, outputs, strict=True):
-            if tensor.name in self._graph.varying:  # the others are rightly written only once
-                _write(self._interpreter, index, (~y.ravel().view(np.uint8)).view(y.dtype).reshape(y.shape))
+        varying = self._graph.varying  # the others are rightly written only once
+        for (index, tensor), y in zip(self._outputs, outputs, strict=True):
+            if tensor.name in varying:
+                _write(self._interpreter, index, np.ndarray(y.shape, y.dtype, y.tobytes().translate(_COMPLEMENT)))
         for number, (first, second) in enumerate(zip(outputs, self._run(inputs), strict=True)):
             if first.shape == second.shape and first.tobytes() == second.tobytes():
                 continue
@@ -93,14 +96,13 @@ class InterpreterSession:
         for index, array in zip(self._inputs, inputs, strict=True):
             _write(self._interpreter, index, array)
         _or_refuse(self._interpreter.invoke)
-        pairs = zip(self._outputs, self._graph.outputs, strict=True)
-        return [_read(self._interpreter, index, tensor.dtype) for index, tensor in pairs]
+        return [_read(self._interpreter, index, tensor.dtype) for index, tensor in self._outputs]
 
 
 def _can_be_filled(output: Array) -> bool:
     """Strings are built anew by every run, and `_write` cannot reach a scalar of float8."""
     name = dtype_name(output.dtype)
-    return name != "string" and not (name.startswith("float8") and not output.ndim)
+    return name != "string" and (output.ndim > 0 or not name.startswith("float8"))
 
 
 def _or_refuse(step: Callable[[], T]) -> T:
@@ -112,7 +114,9 @@ def _or_refuse(step: Callable[[], T]) -> T:
 
 def _write(interpreter: Any, index: int, array: Array) -> None:
     name = dtype_name(array.dtype)
-    if name.startswith("float8"):  # set_tensor does not know these; a view of a scalar is a copy
+    if array.dtype in PLAIN and array.size:
+        interpreter.set_tensor(index, array)
+    elif name.startswith("float8"):  # set_tensor does not know these; a view of a scalar is a copy
         if not array.ndim:
             raise Unsupported(f"the interpreter's Python binding cannot write a scalar of {name}")
         if array.size:
@@ -136,6 +140,8 @@ def _read(interpreter: Any, index: int, dtype: str) -> Array:
         if 0 in shape and min(shape) == 0:
             return np.empty(shape, wanted)
         raise Misbehaved("unwritten", f"an output of shape {list(map(int, shape))} cannot be read: {error}") from None
+    if wanted in PLAIN:
+        return np.asarray(value)
     if isinstance(value, bytes):
         return strings([bytes(value)]).reshape(())
     array = np.asarray(value)

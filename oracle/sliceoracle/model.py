@@ -52,15 +52,14 @@ def write_model(graph: Graph, *, circle: bool = False) -> bytes:
     inputs, outputs = graph.indices(graph.inputs), graph.indices(graph.outputs)
     model = {
         ModelSlot.OPERATOR_CODES: _codes(tuple(codes)),
-        ModelSlot.SUBGRAPHS: _subgraphs(tuple(tensors), inputs, outputs, tuple(operators)),
+        ModelSlot.SUBGRAPHS: _subgraphs(tensors, inputs, outputs, tuple(operators)),
         ModelSlot.BUFFERS: _tables(tuple(buffers)),
         ModelSlot.SIGNATURES: _signatures(tuple([tensor.name for tensor in graph.tensors]), inputs, outputs),
     }
     return finish(table(model, {ModelSlot.VERSION: schema.VERSION}), b"CIR0" if circle else b"TFL3")
 
 
-@_shared
-def _subgraphs(tensors: tuple[Part, ...], inputs: Places, outputs: Places, operators: tuple[Part, ...]) -> Part:
+def _subgraphs(tensors: list[Part], inputs: Places, outputs: Places, operators: tuple[Part, ...]) -> Part:
     subgraph = {
         SubgraphSlot.TENSORS: tables(tensors),
         SubgraphSlot.INPUTS: numbers("i", inputs),

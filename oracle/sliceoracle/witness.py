@@ -8,7 +8,7 @@ import numpy as np
 
 from sliceoracle.call import Call, legal_windows, lower, operands
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import DTYPES, Array, element_keys, strings, to_bytes
+from sliceoracle.dtypes import DTYPES, Array, element_keys, same_bytes, strings
 from sliceoracle.errors import Misbehaved, Refused
 from sliceoracle.interpreter import Engine, InterpreterSession
 from sliceoracle.model import write_model
@@ -75,9 +75,7 @@ def same(a: Answer, b: Answer) -> bool:
         return isinstance(a, str) and isinstance(b, str) and a == b
     return a is b or (
         len(a) == len(b)
-        and all(
-            x.shape == y.shape and x.dtype == y.dtype and to_bytes(x) == to_bytes(y) for x, y in zip(a, b, strict=True)
-        )
+        and all(x.shape == y.shape and x.dtype == y.dtype and same_bytes(x, y) for x, y in zip(a, b, strict=True))
     )
 
 

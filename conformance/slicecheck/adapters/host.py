@@ -26,7 +26,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted
 from slicecheck.workers.log import aside
 from sliceoracle.call import Call
-from sliceoracle.dtypes import Array, to_bytes
+from sliceoracle.dtypes import Array, same_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
 
@@ -118,7 +118,7 @@ def answer(run: Any, case: Case) -> Reply:
     except ModuleNotFoundError as error:  # in an environment that has only NumPy and the runtime
         return Reply("unsupported", f"{case.dtype} needs {error.name}, which the worker's environment lacks")
     data = call.input
-    before = to_bytes(data)
+    before = data.copy()
     try:
         reply = _reply(run(call))
     except Refused as error:
@@ -135,7 +135,7 @@ def answer(run: Any, case: Case) -> Reply:
         below = error.__traceback__.tb_next if error.__traceback__ else None
         return Reply("error", f"{type(error).__name__}: {error}", log="".join(traceback.format_tb(below)))
     try:
-        unchanged = to_bytes(data) == before
+        unchanged = same_bytes(data, before)
     except TypeError:  # a string tensor that no longer holds strings
         unchanged = False
     return reply if unchanged else Reply("misbehaved", "the kernel changed its input", reason="input-changed")
@@ -161,11 +161,11 @@ def _reply(returned: Any) -> Reply:
 
 
 def _array(item: Any) -> Array:
-    if isinstance(item, bytes | str):  # what indexing a string tensor down to one element gives
+    if isinstance(item, (bytes, str)):  # what indexing a string tensor down to one element gives
         return np.array(item, object)
     if not hasattr(item, "__array__"):
         raise TypeError(f"the adapter returned {type(item).__name__} where a NumPy array, one per output, belongs")
     array = np.asarray(item)
-    if array.dtype == object and not all(isinstance(element, bytes | str) for element in array.flat):
+    if array.dtype == object and not all(issubclass(kind, bytes | str) for kind in set(map(type, array.flat))):
         raise Misbehaved("unwritten", "an output of dtype object holds elements that are not strings")
     return array

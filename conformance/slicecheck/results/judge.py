@@ -11,6 +11,8 @@ from slicecheck.results.reply import Reply
 from slicecheck.support.text import counted
 from sliceoracle.classes import CaseClass
 
+_WHATEVER_THE_GOLDEN = {"right": Outcome.PASS, "unsupported": Outcome.SKIPPED, "lost": Outcome.NOT_RUN}
+
 
 class Judgement(NamedTuple):
     outcome: Outcome
@@ -22,7 +24,7 @@ class Judgement(NamedTuple):
 
 def judge(golden: Golden, reply: Reply, *, like_interpreter: bool = False) -> Judgement:
     """With `like_interpreter`, a disputed case allows only the interpreter's answer, where that is defined."""
-    if outcome := {"right": Outcome.PASS, "unsupported": Outcome.SKIPPED, "lost": Outcome.NOT_RUN}.get(reply.kind):
+    if outcome := _WHATEVER_THE_GOLDEN.get(reply.kind):
         return Judgement(outcome, reply.message)
     if reply.kind == "compiled":
         must_refuse = golden.klass == CaseClass.INVALID or (like_interpreter and golden.interpreter == "refuses")
