@@ -9,7 +9,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import metadata
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,6 +34,8 @@ class Engine:
     @staticmethod
     def load(name: str) -> Engine:
         if name == "litert":
+            from importlib import metadata  # slow, and only a worker needs it
+
             from ai_edge_litert import interpreter
 
             return Engine(name, metadata.version("ai-edge-litert"), interpreter.Interpreter, interpreter.OpResolverType)

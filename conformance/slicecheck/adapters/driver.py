@@ -37,8 +37,9 @@ def graph_for(adapter: object, call: Call) -> Graph:
     return lower(call, reshape=getattr(adapter, "resizes_outputs", True))
 
 
-def drive(adapter: ModelAdapter, call: Call) -> Outputs | Compiled:
-    model = ModelFile.of(graph_for(adapter, call))
+def drive(adapter: ModelAdapter, call: Call, model: ModelFile | None = None) -> Outputs | Compiled:
+    """`model` is the call's, for a caller that has written it already."""
+    model = model or ModelFile.of(graph_for(adapter, call))
     *decoys, judged = model.graph.invocations
     with _prepared(adapter, model) as session:
         if isinstance(session, Compiled):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slicecheck.adapters.decoys import OWN_INDICES, kernel_decoy
-from slicecheck.adapters.driver import drive, is_model_adapter
+from slicecheck.adapters.driver import ModelFile, drive, graph_for, is_model_adapter
 from slicecheck.adapters.loading import load
 from slicecheck.contract import COMPILED, Crashed, DeviceLost, Outputs
 from slicecheck.corpus.case import Case
@@ -25,9 +25,12 @@ from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted
 from slicecheck.workers.log import aside
+from slicecheck.workers.worker import Handler
 from sliceoracle.call import Call
-from sliceoracle.dtypes import Array, same_bytes
+from sliceoracle.dtypes import DTYPES, Array, same_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
+
+_SMALL = 4096  # elements
 
 
 class Question(NamedTuple):
@@ -46,7 +49,7 @@ class AdapterInfo(NamedTuple):
     options: dict[str, Any]  # as the adapter got them
 
 
-class AdapterHost:
+class AdapterHost(Handler):
     def __init__(self, name: str, options: Mapping[str, Any]) -> None:
         loaded = load(name, options)
         self._adapter = adapter = loaded.adapter
@@ -60,10 +63,21 @@ class AdapterHost:
         self.info = AdapterInfo(
             "" if version is None else str(version), loaded.source, takes_models(adapter), loaded.options
         )
-        self.max_workers: int | None = most
+        self.max_workers = most
         module = getattr(adapter, "__module__", "")
         fork_safe = loaded.bundled and getattr(sys.modules[module], "FORK_SAFE", False)
-        self.preload: tuple[str, ...] = (__name__, module) if fork_safe else (__name__,)
+        self.preload = (__name__, module) if fork_safe else (__name__,)
+        self._ready: dict[str, tuple[Call, ModelFile]] = {}
+
+    def look_ahead(self, questions: Sequence[Question]) -> None:
+        """Writes the small models in one go. Between calls of a runtime, which fills the CPU's caches, it is slower."""
+        self._ready = {}
+        if len(questions) > 1 and is_model_adapter(self._adapter):
+            cases = [q.case for q in questions if isinstance(q, Question) and q.golden and _is_quick(q.case)]
+            calls = [case.call() for case in cases]
+            graphs = [graph_for(self._adapter, call) for call in calls]
+            models = map(ModelFile.of, graphs)
+            self._ready = {case.id: (call, model) for case, call, model in zip(cases, calls, models, strict=True)}
 
     def __call__(self, question: Question | ScriptQuestion) -> tuple[Reply | str | None, bool]:
         if isinstance(question, ScriptQuestion):
@@ -78,11 +92,19 @@ class AdapterHost:
         return reply._replace(seconds=seconds), routine
 
     def answer(self, case: Case) -> Reply:
+        if ready := self._ready.pop(case.id, None):
+            call, model = ready
+            return _answer(partial(drive, self._adapter, model=model), call)
         return answer(self._run, case)
 
     def close(self) -> None:
         if hasattr(self._adapter, "close"):
             self._adapter.close()
+
+
+def _is_quick(case: Case) -> bool:
+    """To make ready, which the first request of the batch waits for."""
+    return case.size <= _SMALL and not case.context and DTYPES[case.dtype].native
 
 
 def takes_models(adapter: Any) -> bool:
@@ -117,6 +139,10 @@ def answer(run: Any, case: Case) -> Reply:
         call = case.call()
     except ModuleNotFoundError as error:  # in an environment that has only NumPy and the runtime
         return Reply("unsupported", f"{case.dtype} needs {error.name}, which the worker's environment lacks")
+    return _answer(run, call)
+
+
+def _answer(run: Any, call: Call) -> Reply:
     data = call.input
     before = data.copy()
     try:

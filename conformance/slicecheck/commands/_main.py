@@ -49,7 +49,7 @@ def cli() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads costs more than a small run
-    gc.set_threshold(50_000)  # cases and results pile up without cycles, and the default walks them again and again
+    gc.set_threshold(500_000)  # cases and results pile up without cycles, and the default walks them again and again
     interrupt_on_stop()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -71,3 +71,5 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         click.echo("interrupted", err=True)
         sys.exit(3)
+    finally:
+        gc.freeze()  # or Python walks every case and result once more as it exits

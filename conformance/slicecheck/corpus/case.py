@@ -54,6 +54,10 @@ FEATURES = tuple(
 
 
 _MAIN_KEYS = ("op", "dtype", "shape")
+_PORTABLE = (
+    "id", "shape", "dtype", "params", "index_mode", "index_dtype", "quantization", "values", "expect", "context",
+    "decoy_keeps", "fingerprint",
+)  # fmt: skip
 
 
 @cache
@@ -136,11 +140,8 @@ class Case:
 
     def portable(self) -> Case:
         """For a worker: without what it has no use for, and without a path, which other Pythons cannot unpickle."""
-        how = self.index_mode, self.index_dtype, self.quantization, self.values, self.expect
-        copy = Case(
-            self.id, self.shape, self.dtype, self.params, *how, context=self.context, decoy_keeps=self.decoy_keeps
-        )
-        vars(copy)["fingerprint"] = self.fingerprint  # as `cached_property` would, once the worker had worked it out
+        copy = object.__new__(Case)  # the other fields keep their defaults
+        vars(copy).update({name: getattr(self, name) for name in _PORTABLE})
         return copy
 
     def call(self) -> Call:

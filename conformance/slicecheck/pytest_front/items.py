@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import threading
 from collections.abc import Iterator
@@ -13,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from msgspec import to_builtins
 
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.keys import as_name
@@ -30,6 +28,7 @@ from slicecheck.session.folder import for_rerun, set_aside
 from slicecheck.session.gate import Gate
 from slicecheck.session.options import GATE, SELECTION, SETUP
 from slicecheck.support.errors import InputError
+from slicecheck.support.jsontext import json_text
 from slicecheck.support.signals import interrupt_on_stop
 from slicecheck.support.text import plain
 
@@ -151,7 +150,7 @@ class CaseItem(pytest.Item):
             state.runner = self._start()
             head = {"adapter": state.runner.adapter, "given": state.given}
         result = state.runner.result(self.entry)
-        self.payload = json.dumps(to_builtins({"suite": state.key, "result": result, **head}, enc_hook=str))
+        self.payload = json_text({"suite": state.key, "result": result, **head})
         if result.log:
             self.add_report_section("call", "output of the worker", result.log)
         if result.outcome == Outcome.NOT_RUN:

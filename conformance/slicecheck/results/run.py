@@ -18,6 +18,7 @@ from slicecheck.results.result import Result
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_json, shown
+from slicecheck.support.jsontext import json_text
 
 FILE = "results.json"
 SET_ASIDE = ".old"  # ends the names of a run's files, from the start of the next run in its folder
@@ -98,11 +99,10 @@ class Run(Struct, frozen=True):
 
     def dump(self, **derived: object) -> str:
         """One line per result."""
-        head = {"format": 1, "slicecheck": __version__, **derived, **msgspec.to_builtins(self, enc_hook=str)}
-        head["baseline"] = head["baseline"] or {}
-        # Not msgspec's encoder, which refuses the lone surrogates that a kernel's message can hold.
-        encode = json.JSONEncoder(separators=(",", ":")).encode
-        lines = ",\n".join(map(encode, head.pop("results")))
+        rest = msgspec.to_builtins(msgspec.structs.replace(self, results=[]), enc_hook=str)
+        head = {"format": 1, "slicecheck": __version__, **derived, **rest, "baseline": rest["baseline"] or {}}
+        del head["results"]
+        lines = ",\n".join(map(json_text, self.results))
         return f'{json.dumps(head)[:-1]}, "results": [\n{lines}\n]}}\n'
 
     @staticmethod

@@ -12,6 +12,7 @@ from slicecheck.corpus.goldens import Golden
 from slicecheck.support.errors import InputError
 from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
 from slicecheck.workers.process import Request, Response
+from slicecheck.workers.worker import Handler
 from sliceoracle import witness
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
@@ -88,7 +89,7 @@ def _is_routine(case: Case, testimony: Testimony) -> bool:
     return testimony.golden.klass == case.expect
 
 
-class _Witnesses:
+class _Witnesses(Handler):
     def __init__(self, engine: str) -> None:
         try:
             self._engine = Engine.load(engine)
@@ -96,8 +97,7 @@ class _Witnesses:
             package = "ai-edge-litert" if engine == "litert" else engine
             raise InputError(f"the engine `{engine}` cannot load ({error}); install {package}") from None
         self.info = f"{engine} {self._engine.version}"
-        self.max_workers: int | None = None
-        self.preload: tuple[str, ...] = (__name__,)
+        self.preload = (__name__,)
 
     def __call__(self, case: Case) -> tuple[Testimony, bool]:
         testimony = self._testimony(case)
@@ -118,6 +118,3 @@ class _Witnesses:
         if held and not witness.same(witness.ask_rules(alone), witness.ask_tensorflow(alone)):
             objection = "tf.raw_ops disagrees with the rules"
         return Testimony(Golden.of(case, witness.classify(rules, interpreter), rules, interpreter), objection)
-
-    def close(self) -> None:
-        pass

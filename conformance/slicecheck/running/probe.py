@@ -6,6 +6,7 @@ from functools import partial
 
 from slicecheck.adapters import host, loading
 from slicecheck.workers.pool import Pool
+from slicecheck.workers.worker import Handler
 
 
 def takes_models(adapter: str, python: str | None) -> bool:
@@ -15,14 +16,9 @@ def takes_models(adapter: str, python: str | None) -> bool:
     return bool(pool.info)
 
 
-class _Probe:
+class _Probe(Handler):
     def __init__(self, name: str) -> None:
         self.info = host.takes_models(loading.find(name))
-        self.max_workers: int | None = None
-        self.preload: tuple[str, ...] = ()
 
     def __call__(self, request: object) -> tuple[None, bool]:
         return None, True
-
-    def close(self) -> None:
-        pass

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol, Self
@@ -19,6 +18,7 @@ from slicecheck.running.referee import Referee
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted
+from slicecheck.workers.future import Future
 from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
 from slicecheck.workers.process import Request, Response
 from sliceoracle.classes import CaseClass
@@ -147,7 +147,7 @@ class Runner:
         if most and (self._timeouts >= most or self._settled == self._timeouts >= _HOPELESS_TIMEOUTS):
             self._pool.halt(f"the run stopped after {counted(self._timeouts, 'timeout')}; --max-timeouts 0 lifts that")
         elif self._setup.fail_fast and result.failed:
-            self._pool.halt("--fail-fast stopped the run")
+            self._pool.abort("--fail-fast stopped the run")
         return result
 
 

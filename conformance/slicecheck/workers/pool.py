@@ -12,10 +12,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from slicecheck.support.errors import InputError
+from slicecheck.workers.future import Future
 from slicecheck.workers.process import Request, Response, Stopped, Worker
 from slicecheck.workers.supervisor import Supervisor
 from slicecheck.workers.worker import Handler
@@ -125,10 +125,14 @@ class Pool:
         """Begins no more jobs."""
         self._halted = why if self._halted is None else self._halted
 
+    def abort(self, why: str) -> None:
+        """Also gives up those that are under way."""
+        self.halt(why)
+        self._supervisor.interrupt()
+
     def close(self) -> None:
         """Halts the jobs that are not done, and ends every worker."""
-        self.halt("")
-        self._supervisor.interrupt()
+        self.abort("")
         with self._changed:
             self._changed.wait_for(lambda: len(self._idle) == self.size)
         self._supervisor.close()

@@ -6,23 +6,30 @@ import contextlib
 import gc
 import os
 import sys
-from typing import IO, Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import IO, Any
 
 from slicecheck.support.errors import InputError
 from slicecheck.workers import backtrace, frames, log
 
 
-class Handler(Protocol):
+class Handler(ABC):
     """Built in the worker by a picklable factory, which raises InputError or `Restart` if it cannot be."""
 
-    info: Any  # sent to the runner once
-    max_workers: int | None
-    preload: tuple[str, ...]  # modules that are slow to import, and safe to import before a fork
+    info: Any = None  # sent to the runner once
+    max_workers: int | None = None
+    preload: tuple[str, ...] = ()  # modules that are slow to import, and safe to import before a fork
 
+    def look_ahead(self, requests: Sequence[Any], /) -> None:  # noqa: B027
+        """Gets each batch first. It must run none of the code under test, or the wrong request could be blamed."""
+
+    @abstractmethod
     def __call__(self, request: Any, /) -> tuple[Any, bool]:
         """The answer, and whether it is routine. After any other, the worker drops the rest of its batch and waits."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027
+        """The last call."""
 
 
 class Restart(Exception):
@@ -64,7 +71,9 @@ def _serve(requests: IO[bytes], replies: IO[bytes], printed: int) -> None:
     try:
         answer(("ready", (handler.info, handler.max_workers, handler.preload)))
         while True:
-            for request in frames.receive(requests):
+            batch = frames.receive(requests)
+            handler.look_ahead(batch)
+            for request in batch:
                 value, routine = handler(request)
                 answer(value, routine)
                 if not routine:

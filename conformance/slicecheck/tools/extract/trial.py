@@ -15,6 +15,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.tools.extract.inputs import Feed
 from slicecheck.workers.pool import Halted, Job, Past, Pool, Seat
 from slicecheck.workers.process import Request, Response
+from slicecheck.workers.worker import Handler
 from sliceoracle.dtypes import Array, Shape
 from sliceoracle.interpreter import Engine
 from sliceoracle.ops.base import Ints
@@ -78,12 +79,10 @@ def _settle(seat: Seat, response: Response, past: Past) -> TrialReport:
     return TrialReport({}, response.message) if response.death else response.value
 
 
-class _Observer:
+class _Observer(Handler):
     def __init__(self) -> None:
         self._engine = Engine.load("litert")
-        self.info = None
-        self.max_workers: int | None = None
-        self.preload: tuple[str, ...] = (__name__,)
+        self.preload = (__name__,)
         if sys.platform == "linux":
             import resource
 
@@ -121,9 +120,6 @@ class _Observer:
             _invoke_all(interpreter, request, filler)
         seen = {place: _sighting(interpreter, place[0], watch, marks.get(place)) for place, watch in watches.items()}
         return TrialReport({place: sighting for place, sighting in seen.items() if sighting}, failure)
-
-    def close(self) -> None:
-        pass
 
 
 def _invoke_all(interpreter: Any, request: TrialRequest, filler: int) -> str | None:
