@@ -74,13 +74,16 @@ def _narrow(spec: DType, count: int, salt: bytes, seed: int) -> Array:
         step += 1
     rounds = count // patterns + 1
     noise = hashlib.shake_128(b"rounds" + salt).digest(4 * rounds)
-    walk = np.arange(0, min(count, patterns) * step, step, np.uint32) % patterns
+    walk = np.arange(0, min(count, patterns) * step, step, dtype=np.uint32) % patterns
+    flat: Array
     if rounds == 1:
-        return twice[int.from_bytes(noise, "little") % patterns :].take(walk)
-    starts = np.frombuffer(noise, "<u4") % patterns
-    if rounds > patterns:  # then each round that can occur is worked out only once
-        return twice.take(np.arange(patterns)[:, None] + walk)[starts].ravel()[:count]
-    return twice.take((starts[:, None] + walk).ravel()[:count])
+        flat = twice[int.from_bytes(noise, "little") % patterns :].take(walk)
+    else:
+        starts = np.frombuffer(noise, "<u4") % patterns
+        many = rounds > patterns  # then each round that can occur is worked out only once
+        rows = twice.take((np.arange(patterns) if many else starts)[:, None] + walk)
+        flat = (rows[starts] if many else rows).ravel()[:count]
+    return flat
 
 
 @functools.cache

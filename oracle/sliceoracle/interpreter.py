@@ -114,10 +114,11 @@ def _or_refuse(step: Callable[[], T]) -> T:
 
 
 def _write(interpreter: Any, index: int, array: Array) -> None:
-    name = dtype_name(array.dtype)
     if array.dtype in PLAIN and array.size:
         interpreter.set_tensor(index, array)
-    elif name.startswith("float8"):  # set_tensor does not know these; a view of a scalar is a copy
+    elif (name := dtype_name(array.dtype)).startswith(
+        "float8"
+    ):  # set_tensor does not know these; a view of a scalar is a copy
         if not array.ndim:
             raise Unsupported(f"the interpreter's Python binding cannot write a scalar of {name}")
         if array.size:

@@ -30,7 +30,7 @@ from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array, same_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
-_SMALL = 4096  # elements
+_SMALL = 16384  # elements
 
 
 class Question(NamedTuple):
@@ -79,17 +79,18 @@ class AdapterHost(Handler):
             models = map(ModelFile.of, graphs)
             self._ready = {case.id: (call, model) for case, call, model in zip(cases, calls, models, strict=True)}
 
-    def __call__(self, question: Question | ScriptQuestion) -> tuple[Reply | str | None, bool]:
+    def __call__(self, question: Question | ScriptQuestion) -> tuple[object, bool]:
+        """A reply travels as a plain tuple, which pickles several times as fast."""
         if isinstance(question, ScriptQuestion):
             return self._adapter.script(question.case.call()) if hasattr(self._adapter, "script") else None, False
         started = time.perf_counter()
         reply = self.answer(question.case)
         seconds = time.perf_counter() - started
         if question.golden and judge(question.golden, reply).outcome == Outcome.PASS:
-            return Reply("right", shapes_checked=reply.shapes_checked, seconds=seconds), True
+            return tuple(Reply("right", shapes_checked=reply.shapes_checked, seconds=seconds)), True
         skipped = reply.kind == "unsupported" and not question.case.context  # in a context, its controls follow
         routine = skipped or (reply.kind == "compiled" and question.golden is not None)
-        return reply._replace(seconds=seconds), routine
+        return tuple(reply._replace(seconds=seconds)), routine
 
     def answer(self, case: Case) -> Reply:
         if ready := self._ready.pop(case.id, None):
@@ -104,7 +105,7 @@ class AdapterHost(Handler):
 
 def _is_quick(case: Case) -> bool:
     """To make ready, which the first request of the batch waits for."""
-    return case.size <= _SMALL and not case.context and DTYPES[case.dtype].native
+    return case.size <= _SMALL and not case.context and (DTYPES[case.dtype].native or "ml_dtypes" in sys.modules)
 
 
 def takes_models(adapter: Any) -> bool:

@@ -136,10 +136,11 @@ class Referee:
         return alone, here if here.failed and holds(alone) else None
 
     def _judge(self, entry: CorpusEntry, seat: Seat, response: Response) -> Result:
-        reply = Reply(response.death, response.message) if response.death else response.value
+        reply = Reply(response.death, response.message) if response.death else Reply(*response.value)
         if reply.kind == "lost":
             raise Halted(reply.message)
-        reply = reply._replace(log=response.log + reply.log, seconds=reply.seconds or response.seconds)
+        if response.log or response.death:
+            reply = reply._replace(log=response.log + reply.log, seconds=reply.seconds or response.seconds)
         result = result_of(entry, reply, like_interpreter=self._like_interpreter)
         harmful = _may_damage(result)
         seat.damaged |= harmful

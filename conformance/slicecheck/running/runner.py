@@ -86,6 +86,10 @@ class Runner:
         """After this, `result` gives `not_run` for each case that was not finished."""
         self._pool.close()
 
+    def warm_up(self) -> None:
+        """For a caller that will soon have many cases."""
+        self._pool.warm_up()
+
     def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
         ordered = in_running_order(entries, self._baseline)

@@ -28,6 +28,8 @@ def run_selection(selection: Selection, setup: Setup, baseline: Expectations | N
     with ThreadPoolExecutor(1) as reader:  # the files are read while the first worker starts
         candidates = reader.submit(selection.candidates)
         runner = Runner(setup, baseline)
+        if not candidates.done():
+            runner.warm_up()
     with runner:
         corpus = selection.narrow(candidates.result(), runner.takes_models)
         started = time.monotonic()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import pickle
 from typing import IO, Any
 
@@ -12,6 +13,12 @@ def send(pipe: IO[bytes], message: object) -> None:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     pipe.write(len(data).to_bytes(8, "little") + data)
     pipe.flush()
+
+
+def is_newest(pipe: io.BufferedReader) -> bool:
+    """Waits for a message. Whether no other had arrived after it, when the pipe was last read."""
+    arrived = pipe.peek()
+    return len(arrived) <= 8 + int.from_bytes(arrived[:8], "little")
 
 
 def receive(pipe: IO[bytes]) -> Any:

@@ -12,6 +12,7 @@ from slicecheck.support import limits
 END = b"\0slicecheck: end of request\0"
 _ASIDE = "\0slicecheck: aside\0"
 _HEAD, _TAIL = limits.LOG_BYTES * 3 // 4, limits.LOG_BYTES // 4
+_REST_SECONDS = 0.05
 
 in_worker = False
 
@@ -28,20 +29,26 @@ class Log:
     def __init__(self) -> None:
         source, self.sink = os.pipe()
         self._parts: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._wanted = threading.Event()
         threading.Thread(target=self._drain, args=(source,), daemon=True).start()
 
     def take(self) -> str:
         """What was printed during the oldest request that has been answered."""
-        part = self._parts.get()
+        part = self._next()
         return _text(part + _ASIDE.encode()) if part else ""
 
     def take_last_words(self) -> str:
         """Likewise, once the worker is dead."""
         os.write(self.sink, END)
-        return _text(self._parts.get())
+        return _text(self._next())
 
     def close(self) -> None:
         os.close(self.sink)
+
+    def _next(self) -> bytes:
+        if self._parts.empty():
+            self._wanted.set()
+        return self._parts.get()
 
     def _drain(self, source: int) -> None:
         part, left_out = b"", 0
@@ -53,6 +60,9 @@ class Log:
             if len(part) > _HEAD + _TAIL:
                 left_out += len(part) - _HEAD - _TAIL
                 part = part[:_HEAD] + part[-_TAIL:]
+            if not chunk.replace(END, b""):  # nothing was printed, and to wake for each request would slow the worker
+                self._wanted.wait(_REST_SECONDS)
+                self._wanted.clear()
         os.close(source)
 
 

@@ -22,8 +22,8 @@ from slicecheck.workers.worker import Handler
 
 T = TypeVar("T")
 
-_LARGEST_BATCH = 128
-_BATCH_SECONDS = 0.05  # a longer batch gains nothing, and could leave other seats without work
+_LARGEST_BATCH = 256
+_BATCH_SECONDS = 0.25  # a longer batch gains nothing, and could leave other seats without work
 _REMEMBERED = 20_000
 
 
@@ -110,6 +110,11 @@ class Pool:
         self._importer = self._idle[0] if self.size > 1 else None  # the seat for costly jobs
         self._halted: str | None = None
         self._changed = threading.Condition()
+
+    def warm_up(self) -> None:
+        """Has the imports of a second worker done in the background."""
+        if self.size > 1:
+            self._supervisor.start_server()
 
     def submit(self, jobs: Iterable[Job[T]]) -> list[Future[T]]:
         """Give legal jobs first: each return to them from illegal ones costs a process. A future may raise Halted."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import math
 import signal
 import subprocess
@@ -15,6 +16,8 @@ from slicecheck.workers import forker, frames, reaper
 from slicecheck.workers.log import Log
 
 _CLOSE_SECONDS = 10.0
+_REST_SECONDS = 0.025
+_FEW = 4
 
 
 class Stopped(Exception):
@@ -42,7 +45,7 @@ class Worker:
         stopped: threading.Event,
         on_close: Callable[[Worker], None],
     ) -> None:
-        assert process.stdin and process.stdout
+        assert process.stdin and isinstance(process.stdout, io.BufferedReader)
         self._process, self._requests, self._replies = process, process.stdin, process.stdout
         self._log, self._stopped, self._on_close = log, stopped, on_close
         self.pid = process.pid
@@ -50,6 +53,7 @@ class Worker:
         self.busy = False
         self.deadline = math.inf  # the supervisor kills the process once this has passed, and sets `overdue`
         self.overdue = False
+        self._caught_up = True
 
     def tell(self, message: object) -> None:
         """If the worker is dead, the next answer says so."""
@@ -67,12 +71,16 @@ class Worker:
             raise Stopped
         self.deadline = time.monotonic() + batch[0].seconds  # a stuck worker does not even read
         self.tell([request.content for request in batch])
-        for request in batch:
+        started = time.monotonic()
+        for done, request in enumerate(batch, 1):
             response, routine = self._receive(request.seconds)
             self.busy = routine and request is not batch[-1]
             yield response
             if not routine:
                 return
+            # Answers gather in the pipe meanwhile. To be woken by each would take the core from a worker.
+            if self._caught_up and (left := len(batch) - done) > _FEW:
+                time.sleep(min(_REST_SECONDS, (time.monotonic() - started) / done * left / 4))
 
     def close(self) -> None:
         """Gives the handler time to tear down, then kills what is left."""
@@ -90,6 +98,7 @@ class Worker:
         started = time.monotonic()
         self.deadline = started + seconds
         try:
+            self._caught_up = frames.is_newest(self._replies)
             value, routine = frames.receive(self._replies)
             answered = True
         except (EOFError, OSError):

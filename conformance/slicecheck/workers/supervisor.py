@@ -68,6 +68,16 @@ class Supervisor:
             self._environment = self._environment | content
         raise InputError(f"the adapter keeps asking for a restart with {', '.join(content)}")
 
+    def start_server(self) -> None:
+        """The one that forks workers, unless it runs already or cannot."""
+        with self._lock:
+            if self._may_fork and self._preload and not self._server:
+                command = interpreter.command(self._python, forker.__name__)
+                try:
+                    self._server = forker.ForkServer(command, self._path, self._preload, **self._place)
+                except OSError:
+                    self._may_fork = False
+
     def interrupt(self) -> None:
         """Starts no more workers, and kills those that are busy. Idle ones can still close their adapters."""
         with self._lock:
@@ -107,14 +117,9 @@ class Supervisor:
 
     def _fork(self, log: Log) -> forker.Child | None:
         """Every worker but the first is forked, where that works."""
-        if not (self._may_fork and self._preload):
-            return None
+        self.start_server()
         try:
-            with self._lock:
-                if not self._server:
-                    command = interpreter.command(self._python, forker.__name__)
-                    self._server = forker.ForkServer(command, self._path, self._preload, **self._place)
-            return self._server.fork(log.sink)
+            return self._server.fork(log.sink) if self._server and self._may_fork else None
         except OSError:
             self._may_fork = False
             return None
