@@ -67,8 +67,7 @@ def _harmless(case: Case) -> bool:
 
 def _job(case: Case) -> Job[Testimony]:
     request = Request(case.portable(), _TIMEOUT)
-    harmless = _harmless(case)
-    return Job(request, harmless, partial(_settle, case, request), harmless and not DTYPES[case.dtype].native)
+    return Job(request, _harmless(case), partial(_settle, case, request), not DTYPES[case.dtype].native)
 
 
 def _settle(case: Case, request: Request, seat: Seat, response: Response, past: Past) -> Testimony:
@@ -113,8 +112,8 @@ class _Witnesses(Handler):
             interpreter = witness.ask_interpreter(self._engine, call, rules)
         except Exception as error:  # a limit of the binding, or a fault of ours: it says nothing of the interpreter
             interpreter, objection = "undefined", f"the interpreter could not be asked: {error}"
-        held = self._engine.name == "tensorflow" and not witness.tensorflow_exception(call)
-        alone = replace(call, context=())
-        if held and not witness.same(witness.ask_rules(alone), witness.ask_tensorflow(alone)):
-            objection = "tf.raw_ops disagrees with the rules"
+        if self._engine.name == "tensorflow" and not witness.tensorflow_exception(call):
+            alone = replace(call, context=())
+            if not witness.same(witness.ask_rules(alone), witness.ask_tensorflow(alone)):
+                objection = "tf.raw_ops disagrees with the rules"
         return Testimony(Golden.of(case, witness.classify(rules, interpreter), rules, interpreter), objection)

@@ -26,7 +26,7 @@ from sliceoracle.dtypes import DTYPES
 
 _UNDEFINED_SECONDS = 5.0  # where the interpreter's answer is undefined, a hang is allowed, and not worth the full wait
 _CLASSES = (CaseClass.VALID, CaseClass.INVALID, CaseClass.DISPUTED)  # an allowed answer to the last may do damage
-_HEAD_START = 1000  # cases that the workers begin on while the others are made ready
+_AT_ONCE = 500  # cases that the workers can begin on, while the next are made ready
 _HOPELESS_TIMEOUTS = 4  # at the start of a run, with no other result
 
 
@@ -93,7 +93,10 @@ class Runner:
     def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""
         ordered = in_running_order(entries, self._baseline)
-        for part in ordered[:_HEAD_START], ordered[_HEAD_START:]:
+        for at in range(0, len(ordered), _AT_ONCE):
+            if self._pool.halted is not None:
+                break
+            part = ordered[at : at + _AT_ONCE]
             futures = self._pool.submit(map(self._job, part))
             self._futures.update(zip((entry.case.id for entry in part), futures, strict=True))
         return ordered
@@ -101,7 +104,9 @@ class Runner:
     def result(self, entry: CorpusEntry) -> Result:
         """Waits for a case that was started, or else runs it now."""
         if entry.case.id not in self._futures:
-            self.start([entry])
+            if self._pool.halted is not None:
+                return not_run(entry, self._pool.halted)
+            (self._futures[entry.case.id],) = self._pool.submit([self._job(entry)])
         try:
             result = self._futures[entry.case.id].result()
         except Halted as why:

@@ -49,6 +49,7 @@ class Regeneration:
     drift: list[tuple[Change, str]] = field(default_factory=list)
     objections: list[str] = field(default_factory=list)
     goldens: dict[CaseFile, dict[str, Golden]] = field(default_factory=dict)
+    current: set[CaseFile] = field(default_factory=set)  # their stored goldens are these, from the same engine
 
 
 def regenerate(
@@ -75,7 +76,8 @@ def regenerate(
     if out:
         _write_candidates(state, out)
     elif not check and not state.objections:
-        texts = {golden_path(file.path): dump_goldens(state.engine, goldens) for file, goldens in state.goldens.items()}
+        outdated = (file for file in state.goldens if file not in state.current)
+        texts = {golden_path(file.path): dump_goldens(state.engine, state.goldens[file]) for file in outdated}
         write_files({path: text for path, text in texts.items() if not _holds(path, text)})
     return _report(state, check, out), int(bool(state.objections or (check and state.drift)))
 
@@ -100,6 +102,8 @@ def _take(state: Regeneration, source: FileCases, testimonies: Iterator[Testimon
         and [e.golden for e in source.known.entries] == list(goldens.values())
     ):
         state.old_engines.add(source.known.engine)
+        if source.known.engine == state.engine:
+            state.current.add(source.file)
     else:
         _compare(state, source, goldens)
 

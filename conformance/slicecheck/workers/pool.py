@@ -108,7 +108,7 @@ class Pool:
         self._queue: Pending = deque()
         self._costly: Pending = deque()
         self._importer = self._idle[0] if self.size > 1 else None  # the seat for costly jobs
-        self._halted: str | None = None
+        self.halted: str | None = None  # why, once it is
         self._changed = threading.Condition()
 
     def warm_up(self) -> None:
@@ -128,7 +128,7 @@ class Pool:
 
     def halt(self, why: str) -> None:
         """Begins no more jobs."""
-        self._halted = why if self._halted is None else self._halted
+        self.halted = why if self.halted is None else self.halted
 
     def abort(self, why: str) -> None:
         """Also gives up those that are under way."""
@@ -166,8 +166,8 @@ class Pool:
         """The next jobs, all legal or all illegal. Without any, the seat becomes idle."""
         batch: Pending = deque()
         with self._changed:
-            while self._halted is not None and (queue := self._queue or self._costly):
-                queue.popleft()[1].set_exception(Halted(self._halted))
+            while self.halted is not None and (queue := self._queue or self._costly):
+                queue.popleft()[1].set_exception(Halted(self.halted))
             queue = (self._costly or self._queue) if seat is self._importer else (self._queue or self._costly)
             while queue and len(batch) < most and (not batch or queue[0][0].legal == batch[0][0].legal):
                 batch.append(queue.popleft())
