@@ -143,8 +143,8 @@ def one() -> Row:
 
 def early() -> Row:
     faulty = [*SLICECHECK, "run", "slicecheck.strength.catalogue:Faulty", "--option", "fault=reverse-keeps-order"]
-    (ours,) = measure([*faulty, "--fail-fast"], statuses=(1,))
-    return at_most("--fail-fast on a common fault, with its report, against a second", ours.seconds, 1, 2)
+    ours, theirs = measure([*faulty, "--fail-fast"], bare_loop(), statuses=(0, 1))
+    return at_most("--fail-fast on a common fault, against the bare loop", ours.seconds, theirs.seconds, 0.6)
 
 
 def scale() -> Row:
