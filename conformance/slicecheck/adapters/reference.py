@@ -36,11 +36,11 @@ def copy_box(x: Array, starts: list[int], steps: list[int], counts: list[int]) -
     """On each axis, takes `count` indices, `step` apart, from `start`."""
     if 0 in counts:
         return np.empty(counts, x.dtype)
-    sources = [0]
+    sources = np.array([0], np.int64)
     for axis in range(x.ndim):
         indices = [starts[axis] + i * steps[axis] for i in range(counts[axis])]
         length = x.shape[axis]
-        sources = [outer * length + index for outer in sources for index in indices]
+        sources = (sources[:, None] * length + indices).ravel()  # for each source so far, for each index
     # Elements move as bits. Passing them through a number type could quiet a NaN or flush a subnormal.
     return x.reshape(-1)[sources].reshape(counts)
 
