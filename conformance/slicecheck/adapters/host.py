@@ -45,6 +45,7 @@ class ScriptQuestion(NamedTuple):
 class AdapterInfo(NamedTuple):
     version: str
     source: str  # a digest of the user's Python code
+    builds: tuple[str, ...]  # of a shared library, its digest
     takes_models: bool  # it can run a case that needs a whole model
     options: dict[str, Any]  # as the adapter got them
 
@@ -60,9 +61,9 @@ class AdapterHost(Handler):
             raise InputError(f"adapter `{name}` cannot report its version or max_workers: {error!r}") from None
         if most is not None and (not isinstance(most, int) or most < 1):
             raise InputError(f"adapter `{name}`: max_workers is {most!r}; write a positive integer")
-        self.info = AdapterInfo(
-            "" if version is None else str(version), loaded.source, takes_models(adapter), loaded.options
-        )
+        version = "" if version is None else str(version)
+        builds = getattr(adapter, "builds", ()) if loaded.bundled else ()
+        self.info = AdapterInfo(version, loaded.source, builds, takes_models(adapter), loaded.options)
         self.max_workers = most
         module = getattr(adapter, "__module__", "")
         fork_safe = loaded.bundled and getattr(sys.modules[module], "FORK_SAFE", False)

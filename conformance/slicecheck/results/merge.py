@@ -44,6 +44,8 @@ def _join(shards: list[Run]) -> Run:
         raise InputError(f"shard {number}/{count} of `{name}` is given twice")
     return replace(
         first,
+        # Two builds of one source often differ, so this is no reason to refuse.
+        adapter=replace(first.adapter, builds=tuple(sorted({b for shard in shards for b in shard.adapter.builds}))),
         selection=replace(first.selection, shard=None),
         results=sorted((result for shard in shards for result in shard.results), key=lambda result: result.id),
         findings=(),  # each shard's know nothing of the others' failures

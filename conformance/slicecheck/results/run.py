@@ -31,6 +31,7 @@ class AdapterRecord(Struct, frozen=True):
     python: str = ""  # the workers' interpreter, if it was not our own
     timeout: float = limits.CASE_SECONDS
     source: str = ""  # a digest of the user's Python code
+    builds: tuple[str, ...] = ()  # of a shared library, its digest; of merged shards, each one that they ran
 
     def command(self, name: str, disputed: str) -> list[str]:
         """The words of `slicecheck NAME` for this adapter, as it was run."""

@@ -130,6 +130,8 @@ def _limits(run: Run) -> Iterator[tuple[str, str]]:
         yield "partial", f"{counted(count, 'case')} skipped, and a skip is not a pass"
     if count := counts[Outcome.INCONCLUSIVE]:
         yield "partial", f"{counted(count, 'case')} inconclusive, since a control did not pass"
+    if (count := len(run.adapter.builds)) > 1:
+        yield "partial", f"the shards ran {count} different builds of the library, so none ran every case"
     if count := run.selection.untested_operators:
         yield "partial", f"{counted(count, 'operator')} of the model untested, since `extract` left them out"
 

@@ -73,7 +73,7 @@ class Runner:
         self.max_workers, self.takes_models, self.options = self._pool.max_workers, info.takes_models, info.options
         python = setup.python or ""
         self.adapter = AdapterRecord(
-            setup.adapter, info.version, dict(setup.options), python, setup.timeout, info.source
+            setup.adapter, info.version, dict(setup.options), python, setup.timeout, info.source, info.builds
         )
 
     def __enter__(self) -> Self:

@@ -160,6 +160,15 @@ def test_the_example_builds_strictly_and_exports_its_names(tmp_path, entries, la
     assert {here(library, entry).outcome for entry in entries.values()} == {"pass"}
 
 
+@pytest.mark.parametrize(("second", "verdict"), [("-O0", "CONFORMS"), ("-O1", "PARTIAL: the shards ran 2 different")])
+def test_shards_of_two_builds_do_not_vouch_for_either(cli, tmp_path, small, second, verdict):
+    for shard, flag in (1, "-O0"), (2, second):
+        build(tmp_path, EXAMPLE.read_text(), flag)
+        cli("run", "libkernel.so", "--cases", small, "--dtype=float32", f"--shard={shard}/2", f"--out=s{shard}")
+    done = cli("report", "s1", "s2")
+    assert done.returncode == 0 and f"Verdict: {verdict}" in done.stdout
+
+
 def test_the_header_and_its_mirror_agree(tmp_path):
     structs = {"call": header.CCall, "tensor": header.CTensor, "indices": header.CIndices}
     structs |= {"kernel_info": header.KernelInfo} | {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _ctypes
 import ctypes
+import hashlib
 import os
 from dataclasses import fields, replace
 from pathlib import Path
@@ -57,6 +58,7 @@ class Library:
         # What a kernel asked for weakens the check, so the results must show it.
         asked = [f"{key} {value}" for key in ("alignment", "padding") if (value := getattr(info, key))]
         self.version = ", ".join(filter(None, ((info.version or b"").decode(errors="replace"), *asked)))
+        self.builds = (hashlib.sha256(file.read_bytes()).hexdigest()[:12],)
         self.max_workers, self._handle = max_workers, library._handle
 
     def close(self) -> None:
