@@ -47,6 +47,13 @@ def test_a_new_version_alone_is_no_drift(cli, folder):
     assert snapshot(folder) == before
 
 
+def test_a_new_version_is_written_although_the_cache_has_the_same_goldens(cli, folder):
+    before = snapshot(folder)
+    edit(folder / "small.golden.json", '"engine": "litert ', '"engine": "litert 0.')
+    assert cli("list", "--cases", "cases").returncode == cli("regenerate", "cases").returncode == 0
+    assert snapshot(folder) == before
+
+
 def test_check_lists_what_stops_gating_first(cli, folder):
     path = folder / "small.golden.json"
     stored = json.loads(path.read_text())

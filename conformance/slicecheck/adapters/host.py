@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import time
 import traceback
@@ -75,10 +76,11 @@ class AdapterHost(Handler):
         self._ready = {}
         if len(questions) > 1 and is_model_adapter(self._adapter):
             cases = [q.case for q in questions if isinstance(q, Question) and q.golden and _is_quick(q.case)]
-            calls = [case.call() for case in cases]
-            graphs = [graph_for(self._adapter, call) for call in calls]
-            models = map(ModelFile.of, graphs)
-            self._ready = {case.id: (call, model) for case, call, model in zip(cases, calls, models, strict=True)}
+            with contextlib.suppress(Exception):  # it comes again in the turn of the case that it belongs to
+                calls = [case.call() for case in cases]
+                graphs = [graph_for(self._adapter, call) for call in calls]
+                models = map(ModelFile.of, graphs)
+                self._ready = {case.id: (call, model) for case, call, model in zip(cases, calls, models, strict=True)}
 
     def __call__(self, question: Question | ScriptQuestion) -> tuple[object, bool]:
         """A reply travels as a plain tuple, which pickles several times as fast."""

@@ -145,7 +145,8 @@ class Pool:
     def _work(self, seat: Seat) -> None:
         size = 1
         while batch := self._take(seat, size):
-            started = time.monotonic()
+            # The first request also waits for the handler's look ahead, which must be nothing beside its time limit.
+            started, brief = time.monotonic(), min(_BATCH_SECONDS, batch[0][0].request.seconds / 20)
             try:
                 self._run(seat, batch)
             except (Halted, Stopped) as error:
@@ -153,7 +154,7 @@ class Pool:
             except Exception as error:  # a fault of ours, for whoever waits to see
                 batch.popleft()[1].set_exception(error)
                 self.halt(f"slicecheck itself failed: {error!r}")
-            quick = time.monotonic() - started < _BATCH_SECONDS
+            quick = time.monotonic() - started < brief
             size = min(2 * size, _LARGEST_BATCH) if quick and not batch else max(1, size // 4)
             with self._changed:
                 for pair in reversed(batch):
