@@ -118,3 +118,10 @@ HOSTILE = "</script><img src=x onerror=alert(1)> ]]> <b>*bold*</b> | [a](http://
 def hostile(call):
     print(HOSTILE.encode(errors="replace").decode())
     raise slicecheck.Refused(HOSTILE)
+
+
+def overwrites_a_string(call):
+    """As native code can, when it is given the strings without a copy."""
+    outputs = right(call)
+    ctypes.memmove(call.input[-1], b"X", 1)
+    return outputs

@@ -13,7 +13,7 @@ import pytest
 import broken
 from slicecheck.corpus.selection import Selection
 from slicecheck.running.runner import Runner, Setup
-from support import results
+from support import make_corpus, results
 
 BROKEN = broken.__file__
 VICTIM = "small/thirds[int8]"
@@ -196,3 +196,9 @@ def test_two_runs_into_one_folder_leave_whole_files(small, tmp_path):
         "summary.md",
     ]
     assert len(results(tmp_path)) == 19
+
+
+def test_a_write_into_a_string_of_the_input_is_seen(tmp_path):
+    case = "cases: [{name: s, op: slice, dtype: string, values: [one, two], shape: [2], begin: [0], size: [1]}]"
+    (result,) = run(make_corpus(tmp_path, case), "overwrites_a_string").values()
+    assert (result.outcome, result.reason) == ("wrong", "input-changed")

@@ -28,7 +28,7 @@ from slicecheck.support.text import counted
 from slicecheck.workers.log import aside
 from slicecheck.workers.worker import Handler
 from sliceoracle.call import Call
-from sliceoracle.dtypes import DTYPES, Array, same_bytes
+from sliceoracle.dtypes import DTYPES, Array, to_bytes
 from sliceoracle.errors import Misbehaved, Refused, Unsupported
 
 _SMALL = 16384  # elements
@@ -148,7 +148,7 @@ def answer(run: Any, case: Case) -> Reply:
 
 def _answer(run: Any, call: Call) -> Reply:
     data = call.input
-    before = data.copy()
+    before = to_bytes(data)  # a copy of the array would share its strings
     try:
         reply = _reply(run(call))
     except Refused as error:
@@ -165,7 +165,7 @@ def _answer(run: Any, call: Call) -> Reply:
         below = error.__traceback__.tb_next if error.__traceback__ else None
         return Reply("error", f"{type(error).__name__}: {error}", log="".join(traceback.format_tb(below)))
     try:
-        unchanged = same_bytes(data, before)
+        unchanged = to_bytes(data) == before
     except TypeError:  # a string tensor that no longer holds strings
         unchanged = False
     return reply if unchanged else Reply("misbehaved", "the kernel changed its input", reason="input-changed")
