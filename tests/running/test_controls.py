@@ -9,7 +9,7 @@ import unsound
 from slicecheck.corpus.controls import refusal_control
 from slicecheck.corpus.selection import Selection
 from slicecheck.running.oracle import Oracle
-from support import results
+from support import make_corpus, results
 
 LIMITED = f"{unsound.__file__}:Limited"
 
@@ -53,13 +53,13 @@ def test_losing_a_control_is_a_regression(judge, cli, tmp_path):
 @pytest.mark.slow
 def test_the_interpreter_agrees_with_every_control_of_the_corpus():
     cases = [entry.case for entry in Selection().load().entries if entry.golden.klass == "invalid"]
-    controls = list({control.case.id: control for control in map(refusal_control, cases)}.values())
+    controls = list({control.case.id: control for control in (refusal_control(c, "invalid") for c in cases)}.values())
     with Oracle(jobs=1) as oracle:
         assert [testimony.golden for testimony in oracle.ask([c.case for c in controls])] == [
             c.golden for c in controls
         ]
     for case in cases:
-        control = refusal_control(case).case
+        control = refusal_control(case, "invalid").case
         assert (control.op, control.dtype, control.index_mode) == (case.op, case.dtype, case.index_mode)
         assert len(control.shape) == len(case.shape) or not case.shape
 
@@ -72,3 +72,11 @@ def test_refusing_everything_does_not_pass_the_disputed_cases(cli, small):
 def test_the_interpreter_is_not_inconclusive_on_a_type_that_it_lacks(cli):
     done = cli("run", "litert", "--class=disputed")
     assert done.returncode == 0 and "disputed" in done.stdout and "inconclusive" not in done.stdout, done.stdout
+
+
+def test_refusing_a_type_that_the_interpreter_lacks_shows_nothing_by_itself(cli, tmp_path):
+    case = "cases: [{name: wide, op: split, dtype: float64, shape: [4], axis: 0, num_splits: 2, expect: disputed}]"
+    cases = make_corpus(tmp_path, case) / "small.yaml"
+    done = cli("run", f"{broken.__file__}:refuses", "--cases", cases)
+    assert done.returncode == 1 and "the run shows nothing" in done.stdout
+    assert "Verdict: CONFORMS" in cli("run", "litert", "--cases", cases).stdout

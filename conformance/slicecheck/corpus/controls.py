@@ -15,13 +15,17 @@ from sliceoracle.ops import OPS
 from sliceoracle.witness import ask_rules
 
 
-def refusal_control(case: Case) -> CorpusEntry:
+def refusal_control(case: Case, klass: CaseClass) -> CorpusEntry:
     """A legal call with the case's operator, dtype, rank and kind of indices. Cases that share it get the same id.
 
-    Without it, "there is no int8 kernel" would pass for a check of the bounds.
+    Without it, "there is no int8 kernel" would pass for a check of the bounds. Where the interpreter's own side of
+    a dispute is that it lacks a type, no call of that type could be a control, so the default type stands in.
     """
-    quantized = case.quantization is not None
-    return _plain(case.op, case.dtype, len(case.shape), case.index_mode, case.index_dtype, quantized)
+    op, dtype, index_dtype = OPS[case.op], case.dtype, case.index_dtype
+    if klass == CaseClass.DISPUTED:
+        dtype = dtype if dtype in op.DTYPES else "float32"
+        index_dtype = index_dtype if index_dtype in op.INDEX_DTYPES else "int32"
+    return _plain(case.op, dtype, len(case.shape), case.index_mode, index_dtype, case.quantization is not None)
 
 
 def context_controls(case: Case) -> tuple[CorpusEntry, CorpusEntry | None]:

@@ -13,21 +13,13 @@ from slicecheck.results.detail import Control, Detail
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
-from sliceoracle.ops import OPS
 
 
 def is_refusal(result: Result) -> bool:
     """Whether it passes by a refusal, which could have any reason."""
     if result.outcome == Outcome.DISPUTED:
-        return result.reason == "refused" and not _disputed_for_its_type(result)
+        return result.reason == "refused"
     return result.klass == CaseClass.INVALID and result.outcome == Outcome.PASS
-
-
-def _disputed_for_its_type(result: Result) -> bool:
-    """Then the interpreter's own answer is that it has no such kernel, and no call of that type could be a control."""
-    op = OPS.get(result.op)
-    index_dtype = result.params.get("index_dtype", "int32")
-    return op is not None and (result.dtype not in op.DTYPES or index_dtype not in op.INDEX_DTYPES)
 
 
 def holds(control: Result) -> bool:
@@ -41,7 +33,7 @@ def with_controls(case: Case, result: Result, ask: Callable[[CorpusEntry], Resul
     stands, and its `control` says what the operator does alone.
     """
     if is_refusal(result):
-        return held_to(result, ask(refusal_control(case)))
+        return held_to(result, ask(refusal_control(case, result.klass)))
     if not case.context or not (result.failed or result.outcome == Outcome.SKIPPED):
         return result
     operator, neighbours = context_controls(case)

@@ -43,9 +43,9 @@ def with_their_controls(entries: Sequence[CorpusEntry]) -> list[Item]:
     for entry in _of_class(entries, CaseClass.VALID):
         own = context_controls(entry.case) if entry.case.context else ()
         add(entry, tuple(shared(control) for control in own if control))
-    invalid = [(entry, refusal_control(entry.case)) for entry in _of_class(entries, CaseClass.INVALID)]
+    invalid = [(entry, _control_of(entry)) for entry in _of_class(entries, CaseClass.INVALID)]
     for entry in (*_of_class(entries, CaseClass.INVALID), *_of_class(entries, CaseClass.DISPUTED)):
-        shared(refusal_control(entry.case))
+        shared(_control_of(entry))
     for entry, control in invalid:
         add(entry, (shared(control), len(items) + 2))
         again = replace_case(control.case, id=f"{control.case.id}-after-{len(items)}")
@@ -73,11 +73,15 @@ def controlled(items: Sequence[Item], results: Mapping[int, Result]) -> Iterator
             yield _between(result, before, after, item.number)
         elif not is_refusal(result):
             yield result
-        elif peer := peers.get(refusal_control(item.entry.case).case.id):
+        elif peer := peers.get(_control_of(item.entry).case.id):
             yield held_to(result, peer)
         else:
             message = "the export has no legal call like it, so the refusal may have any reason; export again"
             yield replace(result, outcome=Outcome.INCONCLUSIVE, message=message)
+
+
+def _control_of(entry: CorpusEntry) -> CorpusEntry:
+    return refusal_control(entry.case, entry.golden.klass)
 
 
 def _of_class(entries: Iterable[CorpusEntry], klass: CaseClass) -> Iterator[CorpusEntry]:
@@ -117,7 +121,7 @@ def _peers(items: Sequence[Item], results: Mapping[int, Result]) -> dict[str, Re
     peers: dict[str, Result] = {}
     for item in items:
         if item.entry.golden.klass == CaseClass.VALID:
-            id, result = refusal_control(item.entry.case).case.id, results[item.number]
+            id, result = _control_of(item.entry).case.id, results[item.number]
             if id not in peers or (holds(result) and not holds(peers[id])):
                 peers[id] = result
     return peers

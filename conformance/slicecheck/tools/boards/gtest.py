@@ -81,7 +81,7 @@ def _body(entry: CorpusEntry, tables: list[str]) -> Iterator[str]:
     call = case.call()
     yield from _call("call", call, _tensor(call.input, tables))
     if golden.klass == CaseClass.INVALID:
-        control, right = refusal_control(case)
+        control, right = refusal_control(case, golden.klass)
         yield from _call("control", control.call(), _tensor(control.call().input, tables))
         outputs = _tensors(expected_arrays(control, right.rules), tables)
         yield f"ExpectRefusal(call, /*shapes*/ {_shapes(call.output_shapes)}, control, {outputs});"
