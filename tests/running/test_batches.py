@@ -89,3 +89,28 @@ def test_results_are_ascii_whatever_a_kernel_says(cli, small, write, tmp_path):
     cli("run", "kernel.py", "--cases", small, "--out=out")
     stored = json.loads((tmp_path / "out/results.json").read_text("ascii"))
     assert "gr\xf6\xdfe" in {result.get("message") for result in stored["results"]}
+
+
+def test_fail_fast_lets_every_worker_close_its_adapter(cli, many, write, tmp_path):
+    kernel = """
+        import os, pathlib, time
+        from slicecheck.adapters.reference import run as reference
+
+        class Locks:
+            def __init__(self):
+                self.lock = pathlib.Path(f"{os.getpid()}.lock")
+                self.lock.touch()
+
+            def run(self, call):
+                time.sleep(0.05)
+                if pathlib.Path("both").exists() and call.dtype == "int8":
+                    return []
+                if len(list(pathlib.Path().glob("*.lock"))) > 1:
+                    pathlib.Path("both").touch()
+                return reference(call)
+
+            def close(self):
+                self.lock.unlink()
+    """
+    done = cli("run", f"{write('kernel.py', kernel)}:Locks", "--cases", many, "--jobs=2", "--fail-fast")
+    assert done.returncode == 1 and not list(tmp_path.glob("*.lock"))

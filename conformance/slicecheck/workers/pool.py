@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _LARGEST_BATCH = 256
 _BATCH_SECONDS = 0.25  # a longer batch gains nothing, and could leave other seats without work
+_GRACE_SECONDS = 1.0
 _REMEMBERED = 20_000
 
 
@@ -131,15 +132,18 @@ class Pool:
         self.halted = why if self.halted is None else self.halted
 
     def abort(self, why: str) -> None:
-        """Also gives up those that are under way."""
+        """Also gives up those that are under way, unless they end soon. A worker that is killed cannot tear down."""
         self.halt(why)
-        self._supervisor.interrupt()
+        timer = threading.Timer(_GRACE_SECONDS, self._supervisor.interrupt)
+        timer.daemon = True
+        timer.start()
 
     def close(self) -> None:
         """Halts the jobs that are not done, and ends every worker."""
         self.abort("")
         with self._changed:
             self._changed.wait_for(lambda: len(self._idle) == self.size)
+        self._supervisor.interrupt()
         self._supervisor.close()
 
     def _work(self, seat: Seat) -> None:

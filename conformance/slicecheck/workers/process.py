@@ -68,6 +68,7 @@ class Worker:
         """
         self.busy = True
         if self._stopped.is_set():
+            self.busy = False
             raise Stopped
         self.deadline = time.monotonic() + batch[0].seconds  # a stuck worker does not even read
         self.tell([request.content for request in batch])
