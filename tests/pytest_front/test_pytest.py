@@ -10,7 +10,7 @@ import pytest
 
 import broken
 import unsound
-from support import results
+from support import make_corpus, results
 
 pytestmark = pytest.mark.slow
 
@@ -184,3 +184,13 @@ def test_a_failure_in_one_suite_outweighs_a_lost_device_in_another(session, smal
     write("test_two.py", "\n".join((f"import slicecheck\nCASES = {str(small)!r}", *suites)))
     done = session(cases=False)
     assert done.returncode == 1 and "INCOMPLETE" in done.stdout
+
+
+def test_fail_fast_shows_the_failure_that_another_worker_was_ahead_with(session, write, tmp_path):
+    text = "{op: slice, shape: [4], begin: [0], cases: [{name: slow, size: [1]}, {name: wrong, size: [2]}]}"
+    cases = make_corpus(tmp_path, text) / "small.yaml"
+    write("kernel.py", "import time\ndef run(call): return time.sleep(60) if call.output_shapes[0] == (1,) else []")
+    flags = [f"--slicecheck-{flag}" for flag in (f"cases={cases}", "out=out", "jobs=2", "fail-fast", "no-experiments")]
+    done = session("--slicecheck", "kernel.py", *flags, cases=False)
+    assert done.returncode == 1 and "1 failed, 1 skipped" in done.stdout and "DOES NOT CONFORM" in done.stdout
+    assert outcomes(tmp_path / "out") == {"small/slow": "not_run", "small/wrong": "wrong"}

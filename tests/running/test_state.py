@@ -216,3 +216,35 @@ def test_a_decoy_stays_within_the_claim(tmp_path):
             return runner.result(Selection((str(tmp_path),), filter=Filter(**claim)).load().entries[0]).outcome
 
     assert (outcome(), outcome(without=("wide-stride",))) == ("crash", "pass")
+
+
+def test_a_flaky_case_that_passes_by_luck_is_not_the_check_of_others(cli, write, tmp_path):
+    cases = """
+        op: slice
+        shape: [4]
+        begin: [0]
+        cases: [{name: empty, size: [0]}, {name: lucky, size: [1]}, {name: lacking, size: [2]}]
+    """
+    kernel = """
+        import slicecheck
+        from slicecheck.adapters.reference import run as reference
+
+        sizes = []
+
+        def run(call):
+            (output,) = reference(call)
+            sizes.append(output.size)
+            if output.size == 2 or (output.size == 1 and sizes.count(1) > 1):
+                raise slicecheck.Refused("no")
+            return [output]
+    """
+    known = """
+        edition: 1
+        known:
+        - {reason: stray memory, outcome: refused, match: small/lucky, flaky: true}
+        - {reason: not yet, outcome: refused, match: small/lacking}
+    """
+    flags = "--cases", make_corpus(tmp_path, cases) / "small.yaml", "--baseline", write("known.yaml", known)
+    done = cli("run", write("kernel.py", kernel), *flags, "--jobs=1", "--out=out")
+    assert done.returncode == 0, done.stdout
+    assert results(tmp_path / "out")["small/lucky"]["outcome"] == "pass"

@@ -154,10 +154,14 @@ class CaseItem(pytest.Item):
         if result.log:
             self.add_report_section("call", "output of the worker", result.log)
         if result.outcome == Outcome.NOT_RUN:
+            if state.runner.waiting_failures:  # another worker was ahead, and its cases must still be reached
+                pytest.skip(f"not run: {result.message}")
             self.session.shouldfail = f"slicecheck: {result.message}"
             raise _Failed(f"not run: {result.message}")
         claimed = skips_fail(state.gate.baseline, state.selection.profile, state.gate.allow_skips)
         if (why := objection(result, strict_skips=claimed)) and not state.gate.update:
+            if state.setup.fail_fast and result.failed:
+                self.session.shouldfail = "slicecheck: --fail-fast stopped the run"
             told = f"[XPASS(strict)] {why}" if result.baseline == Standing.FIXED else f"{why}: {evidence(result)}"
             raise _Failed("\n".join(map(plain, filter(None, (told, result.call, result.why)))))
         if result.baseline == Standing.KNOWN and state.baseline and result.entry is not None:

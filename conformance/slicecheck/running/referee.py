@@ -64,10 +64,15 @@ class _Attempt:
 
 class Referee:
     def __init__(
-        self, request: Callable[[CorpusEntry], Request], mark: Callable[[Result], Result], like_interpreter: bool
+        self,
+        request: Callable[[CorpusEntry], Request],
+        mark: Callable[[Result], Result],
+        must_pass: Callable[[CorpusEntry], bool],
+        like_interpreter: bool,
     ) -> None:
-        """`mark` applies the baseline."""
-        self._request, self._mark, self._like_interpreter = request, mark, like_interpreter
+        """`mark` applies the baseline, and `must_pass` holds for the valid cases that it does not list."""
+        self._request, self._mark, self._must_pass = request, mark, must_pass
+        self._like_interpreter = like_interpreter
         self._canary: CorpusEntry | None = None  # the legal call of rule 2
         self._canary_cost = math.inf
         self._controls: dict[str, Result] = {}
@@ -117,7 +122,8 @@ class Referee:
     def _offer_canary(self, entry: CorpusEntry, passed: Result) -> None:
         """It is repeated after every failure, so a slow one, or one without values to check, gives way."""
         cost = math.inf if "empty-output" in passed.features else max(passed.seconds, _QUICK_SECONDS)
-        if not self._canary or cost < self._canary_cost / 2:
+        better = not self._canary or cost < self._canary_cost / 2
+        if better and self._must_pass(entry):  # a case that the baseline lists may pass by luck
             self._canary, self._canary_cost = entry, cost
 
     def _control(self, control: CorpusEntry, seat: Seat) -> tuple[Result, Result | None]:

@@ -66,9 +66,11 @@ class Runner:
             self._pool = Pool(partial(AdapterHost, setup.adapter, dict(setup.options)), setup.jobs, setup.python)
         except InputError as error:
             raise InputError(f"with {setup.python}: {error}") if setup.python else error from None
-        self._referee = Referee(self._request, baseline.mark if baseline else lambda r: r, setup.like_interpreter)
+        mark = baseline.mark if baseline else lambda result: result
+        self._referee = Referee(self._request, mark, self._must_pass, setup.like_interpreter)
         self._futures: dict[str, Future[Result]] = {}
         self._settled = self._timeouts = 0
+        self.waiting_failures: set[str] = set()  # ids of cases that have failed, and whose result nobody has taken
         info: AdapterInfo = self._pool.info
         self.max_workers, self.takes_models, self.options = self._pool.max_workers, info.takes_models, info.options
         python = setup.python or ""
@@ -112,6 +114,7 @@ class Runner:
         except Halted as why:
             result = not_run(entry, str(why))
         del self._futures[entry.case.id]
+        self.waiting_failures.discard(entry.case.id)
         return result
 
     def run(self, entries: Iterable[CorpusEntry]) -> Iterator[Result]:
@@ -151,6 +154,8 @@ class Runner:
         self._settled += 1
         if result.baseline in (Standing.KNOWN, Standing.NEW):
             return result
+        if result.failed:
+            self.waiting_failures.add(entry.case.id)
         self._timeouts += Outcome.TIMEOUT in (result.outcome, result.control and result.control.outcome)
         most = self._setup.max_timeouts
         if most and (self._timeouts >= most or self._settled == self._timeouts >= _HOPELESS_TIMEOUTS):
