@@ -111,7 +111,7 @@ def converter() -> Row:
     common = [case for case in valid_cases() if case.dtype == "float32" and 0 < case.size < 10_000]
     calls = [call for call in map(Case.call, common[:: len(common) // CONVERTED]) if not tensorflow_exception(call)]
     Path("calls.pickle").write_bytes(pickle.dumps(calls))
-    said = subprocess.run([sys.executable, HERE / "converter.py"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    said = subprocess.run([sys.executable, HERE / "converter.py"], capture_output=True, text=True, check=True).stdout
     (ours,) = measure([*SLICECHECK, "regenerate", first_edition()], times=1)
     return at_most(
         "regenerate, against the converter", ours.seconds, float(said.split()[-1]) * len(valid_cases()), 0.02

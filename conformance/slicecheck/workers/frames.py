@@ -16,9 +16,9 @@ def send(pipe: IO[bytes], message: object) -> None:
 
 
 def is_newest(pipe: io.BufferedReader) -> bool:
-    """Waits for a message. Whether no other had arrived after it, when the pipe was last read."""
+    """Waits for a message. Whether it was whole, with nothing after it, when the pipe was last read."""
     arrived = pipe.peek()
-    return len(arrived) <= 8 + int.from_bytes(arrived[:8], "little")
+    return len(arrived) == 8 + int.from_bytes(arrived[:8], "little")
 
 
 def receive(pipe: IO[bytes]) -> Any:
