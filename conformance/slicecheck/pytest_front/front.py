@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -58,8 +59,10 @@ class Front:
         self._named = {arg for arg in config.args if arg.startswith(f"{_FLAG}::")}
         config.args = [arg for arg in config.args if arg not in self._named]  # pytest would look for a file
         try:
-            state = self._states[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
-            if self._writes and state.corpus and (processes := len(config.getoption("tx", None) or ())):
+            with _long_lived():
+                state = self._states[_FLAG] = SuiteState(_FLAG, config.option.slicecheck, self._flags)
+                corpus = state.corpus if self._writes else None
+            if corpus and (processes := len(config.getoption("tx", None) or ())):
                 state.open(processes).close()  # one message, not one from each xdist worker
         except InputError as error:
             pytest.exit(f"slicecheck: {error}", 2)
@@ -140,6 +143,18 @@ class Front:
         for text in self._summaries:
             terminalreporter.section("slicecheck")
             terminalreporter.write_line(text)
+
+
+@contextlib.contextmanager
+def _long_lived() -> Iterator[None]:
+    """Spares the garbage collector the corpus, which it would walk again and again. No test has been imported yet."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _run(state: SuiteState, selected: set[str]) -> Run:
