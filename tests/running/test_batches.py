@@ -114,3 +114,16 @@ def test_fail_fast_lets_every_worker_close_its_adapter(cli, many, write, tmp_pat
     """
     done = cli("run", f"{write('kernel.py', kernel)}:Locks", "--cases", many, "--jobs=2", "--fail-fast")
     assert done.returncode == 1 and not list(tmp_path.glob("*.lock"))
+
+
+def test_fail_fast_stops_before_any_worker_pays_for_ml_dtypes(cli, write, tmp_path):
+    kernel = """
+        import pathlib
+
+        def run(call):
+            pathlib.Path(f"{call.dtype}.seen").touch()
+            return []
+    """
+    selection = "--match=slice/*", "--class=valid", "--dtype=float32,bfloat16"
+    assert cli("run", write("kernel.py", kernel), *selection, "--jobs=2", "--fail-fast").returncode == 1
+    assert [path.stem for path in tmp_path.glob("*.seen")] == ["float32"]

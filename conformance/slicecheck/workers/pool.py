@@ -25,6 +25,7 @@ T = TypeVar("T")
 _LARGEST_BATCH = 256
 _BATCH_SECONDS = 0.25  # a longer batch gains nothing, and could leave other seats without work
 _GRACE_SECONDS = 1.0
+_LEAD = 300  # jobs that go ahead of any costly one, so that a run that stops early does not wait for an import
 _REMEMBERED = 20_000
 
 
@@ -109,6 +110,7 @@ class Pool:
         self._queue: Pending = deque()
         self._costly: Pending = deque()
         self._importer = self._idle[0] if self.size > 1 else None  # the seat for costly jobs
+        self._taken = 0
         self.halted: str | None = None  # why, once it is
         self._changed = threading.Condition()
 
@@ -173,9 +175,11 @@ class Pool:
         with self._changed:
             while self.halted is not None and (queue := self._queue or self._costly):
                 queue.popleft()[1].set_exception(Halted(self.halted))
-            queue = (self._costly or self._queue) if seat is self._importer else (self._queue or self._costly)
+            imports = seat is self._importer and self._taken >= _LEAD
+            queue = (self._costly or self._queue) if imports else (self._queue or self._costly)
             while queue and len(batch) < most and (not batch or queue[0][0].legal == batch[0][0].legal):
                 batch.append(queue.popleft())
+            self._taken += len(batch)
             if not batch:
                 self._idle.append(seat)
                 self._changed.notify_all()
