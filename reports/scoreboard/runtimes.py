@@ -31,7 +31,8 @@ RUNTIMES = {
         Runtime("litert"),
         Runtime("tensorflow"),
         Runtime("xnnpack"),
-        Runtime("litert-gpu", selection=Selection(profile="gpu", edition=2)),  # it compiles a shader for each case
+        # It compiles a shader for each case, which can take half a minute on a software driver.
+        Runtime("litert-gpu", timeout=120, selection=Selection(profile="gpu", edition=2)),
         Runtime("tflm", timeout=10),
         Runtime("onert", timeout=10),
         Runtime("openvino"),
@@ -39,6 +40,6 @@ RUNTIMES = {
         Runtime("tvm", timeout=300),  # it takes seconds to compile a split into hundreds of pieces
         Runtime("tosa", python=TOSA_PYTHON),
         Runtime("opencv"),
-        Runtime("vela"),
+        Runtime("vela", timeout=300),  # it takes about a minute to compile a split into 1,030 pieces
     )
 }
