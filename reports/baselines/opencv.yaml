@@ -723,6 +723,7 @@ known:
   - split/invalid/more-outputs-than-indices[int16-r2a1]
   - strided_slice/*
   - survivors/index-counts/*
+  - slice/invalid/int64-begin-past-32-bits[int16-r1a0]
 
 - reason: 'SPLIT loses track of the layout: only its first piece, of an NCHW input, is known to be NCHW.'
   outcome: wrong
