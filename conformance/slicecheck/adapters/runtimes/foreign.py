@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from slicecheck.adapters.runtimes.heap import limited_heap
 from sliceoracle.dtypes import Array
 from sliceoracle.errors import Refused, Unsupported
 
@@ -39,15 +40,9 @@ def as_complex(y: Array) -> Array:
 @contextlib.contextmanager
 def bounded_memory(inputs: list[Array]) -> Iterator[None]:
     """For a runtime that pads an axis to its stride, and so would fill gigabytes. Reaching the bound is a skip."""
-    import resource
-
-    before = resource.getrlimit(resource.RLIMIT_DATA)
     bound = (1 << 30) + 64 * sum(array.nbytes for array in inputs)
-    if before[0] == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, (bound, before[1]))
     try:
-        yield
+        with limited_heap(bound):
+            yield
     except MemoryError:
         raise Unsupported(f"it needs more than the {bound >> 20:,} MiB that the adapter allows it") from None
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, before)

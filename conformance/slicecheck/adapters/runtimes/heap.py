@@ -33,15 +33,24 @@ def poisoned_heap(graph: Graph) -> Iterator[None]:
     if not _mallopt:
         yield
         return
+    fed = sum(array.nbytes for array in graph.invocations[-1].inputs)
+    with limited_heap((1 << 30) + 16 * fed):
+        _mallopt(_M_PERTURB, POISON ^ 0xFF)
+        try:
+            yield
+        finally:
+            _mallopt(_M_PERTURB, 0)
+
+
+@contextlib.contextmanager
+def limited_heap(most: int) -> Iterator[None]:
+    """To that many bytes, unless the user has set a limit."""
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if soft == resource.RLIM_INFINITY:
-        fed = sum(array.nbytes for array in graph.invocations[-1].inputs)
-        resource.setrlimit(resource.RLIMIT_DATA, ((1 << 30) + 16 * fed, hard))
-    _mallopt(_M_PERTURB, POISON ^ 0xFF)
+        resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
     try:
         yield
     finally:
-        _mallopt(_M_PERTURB, 0)
         resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
