@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,7 @@ from slicecheck.reporting.summary import Summary, summarize
 from slicecheck.results.run import FILE, BaselineRecord, EntryRecord, Run
 from slicecheck.session import folder
 from slicecheck.support.errors import InputError
-from slicecheck.support.files import quoted, shown, write_files
+from slicecheck.support.files import quoted, shown, why_unwritable, write_files
 from slicecheck.support.owned import check_signed, write_signed
 
 
@@ -47,10 +46,8 @@ class Gate:
             check_signed(self.write_profile)
             folders.append(self.write_profile.parent)
         for path in folders:
-            try:
-                tempfile.TemporaryFile(dir=next(p for p in (path, *path.absolute().parents) if p.exists())).close()
-            except OSError as error:
-                raise InputError(f"{shown(path)}: cannot write there: {error.strerror}") from None
+            if why := why_unwritable(path):
+                raise InputError(f"{shown(path)}: cannot write there: {why}")
         return self._load(selection.cases) if self.baseline else None
 
     def finish(self, run: Run) -> tuple[str, int]:

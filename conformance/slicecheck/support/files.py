@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import shlex
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,15 @@ def read_json(path: Path, what: str) -> dict[str, Any]:
 
 def encoded(content: str | bytes) -> bytes:
     return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+
+
+def why_unwritable(folder: Path) -> str | None:
+    """What would stop a file from being made there, if anything. The folder need not exist yet."""
+    try:
+        tempfile.TemporaryFile(dir=next(p for p in (folder, *folder.absolute().parents) if p.exists())).close()
+    except OSError as error:
+        return str(error.strerror)
+    return None
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:

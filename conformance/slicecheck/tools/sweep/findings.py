@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import count, zip_longest
@@ -15,7 +14,7 @@ from slicecheck.corpus.locate import SUFFIXES
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
-from slicecheck.support.files import shown, write_files
+from slicecheck.support.files import shown, why_unwritable, write_files
 
 SAVED = 200
 _KEPT = 500  # for each way of failing, which bounds the memory and the work per failure
@@ -70,10 +69,8 @@ def destination(out: Path | None) -> Path:
     if out and not _free(out):
         raise InputError(f"--out: {shown(out)} or its goldens exist already; remove them, or give another name")
     path = out or Path("reports", "sweep", "findings.yaml")
-    try:
-        tempfile.TemporaryFile(dir=next(folder for folder in path.absolute().parents if folder.exists())).close()
-    except OSError as error:
-        raise InputError(f"{shown(path)}: cannot write it: {error.strerror}") from None
+    if why := why_unwritable(path.parent):
+        raise InputError(f"{shown(path)}: cannot write it: {why}")
     return path
 
 
