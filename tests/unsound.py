@@ -152,6 +152,14 @@ class Hiccup:
         return right(call)
 
 
+class HiccupInEachProcess(Hiccup):
+    """Once under each of pytest's processes."""
+
+    def __init__(self, notes):
+        super().__init__(Path(notes, os.environ.get("PYTEST_XDIST_WORKER", "controller")), at=1)
+        self.notes.mkdir(exist_ok=True)
+
+
 def hangs(call):
     time.sleep(600)
 

@@ -194,3 +194,10 @@ def test_fail_fast_shows_the_failure_that_another_worker_was_ahead_with(session,
     done = session("--slicecheck", "kernel.py", *flags, cases=False)
     assert done.returncode == 1 and "1 failed, 1 skipped" in done.stdout and "DOES NOT CONFORM" in done.stdout
     assert outcomes(tmp_path / "out") == {"small/slow": "not_run", "small/wrong": "wrong"}
+
+
+def test_xdist_shares_what_a_busy_machine_explains(session, tmp_path):
+    flags = f"--slicecheck-option=notes={tmp_path}", "--slicecheck-timeout=3", "--junitxml=junit.xml", "-n", "3"
+    done = session("--slicecheck", f"{unsound.__file__}:HiccupInEachProcess", *flags)
+    assert done.returncode == 1 and list(outcomes(tmp_path / "out").values()).count("timeout") == 1, done.stdout
+    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase/failure")) == 1

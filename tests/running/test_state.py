@@ -248,3 +248,18 @@ def test_a_flaky_case_that_passes_by_luck_is_not_the_check_of_others(cli, write,
     done = cli("run", write("kernel.py", kernel), *flags, "--jobs=1", "--out=out")
     assert done.returncode == 0, done.stdout
     assert results(tmp_path / "out")["small/lucky"]["outcome"] == "pass"
+
+
+@pytest.mark.parametrize(("shards", "failures"), [(2, 0), (3, 1)])
+def test_shards_share_what_a_busy_machine_explains(judge, cli, tmp_path, shards, failures):
+    notes, parts = tmp_path / "notes", range(1, shards + 1)
+    for part in parts:
+        notes.mkdir()
+        assert judge("Hiccup", f"--shard={part}/{shards}", "--timeout=2", notes=notes).returncode == 0
+        notes.rename(tmp_path / f"notes-{part}")
+        (tmp_path / "out").rename(tmp_path / f"shard-{part}")
+    assert cli("report", *(f"shard-{part}" for part in parts), "--out=merged").returncode == failures
+    hung = [result for result in results(tmp_path / "merged").values() if result["outcome"] == "timeout"]
+    assert [(result["message"], result["after"]["calls"]) for result in hung] == [
+        ("no answer within 2 s", 2)
+    ] * failures

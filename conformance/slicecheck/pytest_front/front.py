@@ -15,6 +15,7 @@ import pytest
 
 from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState, folder_name
 from slicecheck.pytest_front.suite import Suite
+from slicecheck.results.busy import within_allowance
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, not_run
 from slicecheck.results.run import AdapterRecord, Run
@@ -163,4 +164,4 @@ def _run(state: SuiteState, selected: set[str]) -> Run:
     entries = [e for e in corpus.entries if e.case.id in state.results or f"{state.key}::{e.case.id}" in selected]
     results = [state.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
     selection = msgspec.structs.replace(corpus.selection, deselected=len(corpus.entries) - len(entries))
-    return Run(state.adapter, corpus.oracle, selection, results, state.setup.disputed, corpus.digest)
+    return Run(state.adapter, corpus.oracle, selection, within_allowance(results), state.setup.disputed, corpus.digest)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from slicecheck.results.busy import within_allowance
 from slicecheck.results.run import Run
 from slicecheck.support.errors import InputError
 
@@ -42,12 +43,13 @@ def _join(shards: list[Run]) -> Run:
     count = _shard(first)[1]
     for number in {number for number in numbers if numbers.count(number) > 1}:
         raise InputError(f"shard {number}/{count} of `{name}` is given twice")
+    results = sorted((result for shard in shards for result in shard.results), key=lambda result: result.id)
     return replace(
         first,
         # Two builds of one source often differ, so this is no reason to refuse.
         adapter=replace(first.adapter, builds=tuple(sorted({b for shard in shards for b in shard.adapter.builds}))),
         selection=replace(first.selection, shard=None),
-        results=sorted((result for shard in shards for result in shard.results), key=lambda result: result.id),
+        results=within_allowance(results),
         findings=(),  # each shard's know nothing of the others' failures
         allow_skips=all(shard.allow_skips for shard in shards),
         missing_shards=tuple(f"{number}/{count}" for number in range(1, count + 1) if number not in numbers),

@@ -50,6 +50,7 @@ class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
     confirmed: bool = False  # a failure that was seen on a worker that had run nothing else
     after: History | None = None  # the failure needs earlier calls, none of which can have damaged memory
     unstable: str = ""  # how it failed after other cases, if that was not held against it
+    busy: History | None = None  # that was a timeout after these calls, which only a busy machine excuses
     # What the baseline says.
     baseline: Standing = Standing.UNLISTED
     entry: int | None = None  # the place of the entry that takes it, in the run's `baseline`

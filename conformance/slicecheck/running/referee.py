@@ -26,6 +26,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.results.busy import BUSY_TIMEOUTS
 from slicecheck.results.controls import holds, is_refusal, with_controls
 from slicecheck.results.detail import History
 from slicecheck.results.outcome import DEATHS, Outcome, Standing
@@ -38,7 +39,6 @@ from sliceoracle.classes import CaseClass
 # Fresh workers cost time. These limits are reached only in a run that has failed already, and past them failures stand.
 CONFIRMATIONS = 16  # surprises of one class that a fresh worker has repeated
 STATEFUL_FAILURES = 100  # by rule 4
-BUSY_TIMEOUTS = 2
 _QUICK_SECONDS = 0.05
 _NAMED = 5  # of the calls that came before
 
@@ -207,14 +207,15 @@ class Referee:
 
     def _held_against(self, attempt: _Attempt, failure: Result, otherwise: Result, seat: Seat) -> Result:
         """A failure on a sound worker, with the calls that came before it."""
-        if failure.outcome == Outcome.TIMEOUT and self._machine_was_busy(attempt.asked, seat):
-            return _forgiven(failure, otherwise)
         ids = [call.entry.case.id for call in list(attempt.asked)[-_NAMED - 4 :]]
         place = max(i for i, id in enumerate(ids) if id == failure.id)
         relapsed = failure is not attempt.result  # then the case itself is one of the calls that came before
         history = History(attempt.past.calls + relapsed, tuple(ids[: place + relapsed][-_NAMED:]), otherwise.outcome)
         result = self._mark(replace(failure, after=history))
-        if result.baseline == Standing.UNLISTED:
+        fails_run = result.baseline == Standing.UNLISTED
+        if failure.outcome == Outcome.TIMEOUT and self._machine_was_busy(attempt.asked, seat):
+            return replace(_forgiven(failure, otherwise), busy=history if fails_run else None)
+        if fails_run:
             self._count("stateful")
         return result
 
