@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from boards_support import exported, judged, unusual
 from slicecheck.support.errors import InputError
 from slicecheck.tools.boards import export as exporting
+from slicecheck.tools.boards.leftovers import leftovers
 from slicecheck.tools.boards.manifest import folder_of, read_manifest
 from slicecheck.tools.boards.npy import from_npy, to_npy
 from sliceoracle.dtypes import DTYPES, to_bytes
@@ -185,7 +186,9 @@ def dated(folder, times):
         ([100, 101, 10], ["box[int32]"]),  # the second run died in its third case
         ([100, 10, 11], ["box[int8]", "box[int32]"]),
         ([10, 11, 500], []),  # one run, which was resumed
-        ([100, 11, 10], []),  # copied, in the order of a directory
+        ([20, 11, 10], []),  # copied, in the order of a directory
+        ([100, 11, 10], ["box[int8]", "box[int32]"]),  # parallel workers, of which the second run's died
+        ([101, 100, 10], ["box[int32]"]),
         ([10.2, 10, 10.1], []),
     ],
 )
@@ -193,6 +196,41 @@ def test_outputs_that_an_earlier_run_left_do_not_count(cases, tmp_path, times, s
     folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/box*"))
     dated(folder, times)
     assert unusual(judged(folder, folder)) == dict.fromkeys(stale, "not_run")
+
+
+@pytest.mark.parametrize(
+    ("times", "stale"),
+    [
+        ([102, 101, 11, 100, 10], {2, 4}),  # the second run crashed on two cases
+        ([100, 500, 10, 300, 11], set()),  # one run, whose cases are all slow
+        ([10, 500, 12, 11, 13], set()),  # one run, with one slow case
+    ],
+)
+def test_parallel_workers_are_judged_by_their_pauses(tmp_path, times, stale):
+    folders = [tmp_path / str(number) for number in range(len(times))]
+    for folder, time in zip(folders, times, strict=True):
+        folder.mkdir()
+        (folder / "output0.npy").touch()
+        os.utime(folder / "output0.npy", (time, time))
+    assert {int(folder.name) for folder in leftovers(tmp_path, folders)} == stale
+
+
+@pytest.mark.parametrize("form", ["{}", "./{}", "/data/local/tmp/out/{}\r", "C:/out/{}"])
+def test_a_list_of_the_files_tells_runs_apart_whatever_their_times(cases, tmp_path, form):
+    folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/box*"))
+    files = [f"{case['folder']}/output0.npy" for case in listed(folder).values()]
+
+    def after_listing(names):
+        text = "".join(f"{form.format(name)}\n" for name in names)
+        (folder / "written.txt").write_text(text.replace("/", "\\") if "C:" in form else text, "utf-8-sig")
+        return unusual(judged(folder, folder))
+
+    dated(folder, [100, 11, 10])
+    assert after_listing(files) == {}
+    dated(folder, [10, 10, 10])  # as after a copy
+    assert after_listing(files[:2]) == {"box[int32]": "not_run"}
+    assert after_listing([*files, files[1].replace("output0", "output1")]) == {"box[int8]": "not_run"}
+    assert list(after_listing([]).values()) == ["not_run"] * 3
 
 
 def test_an_earlier_refusal_does_not_hide_that_a_call_was_accepted(cases, tmp_path):

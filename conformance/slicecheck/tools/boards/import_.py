@@ -17,6 +17,7 @@ from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
 from slicecheck.support.text import counted
 from slicecheck.tools.boards.controls import controlled
+from slicecheck.tools.boards.leftovers import LIST_FILE
 from slicecheck.tools.boards.log import read_log
 from slicecheck.tools.boards.manifest import Item, Manifest
 from slicecheck.tools.boards.outputs import read_outputs
@@ -28,7 +29,7 @@ _HINTS = 6
 
 class Imported(NamedTuple):
     run: Run
-    hints: list[str]  # how to complete it
+    hints: list[str]  # how to complete it, or to trust it more
 
 
 def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed: str) -> Imported:
@@ -57,7 +58,10 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
     adapter, cases = AdapterRecord(name, ", ".join(sorted(versions))), list(controlled(items, results))
     run = Run(adapter, head.oracle, head.selection, cases, disputed, head.corpus, imported=head.kind)
     gaps = [] if run.complete else [item for item in items if item.place.image and _is_gap(results[item.number])]
-    return Imported(run, _hints(gaps, {items[number - 1].place.image for number in suspects}))
+    hints = _hints(gaps, {items[number - 1].place.image for number in suspects})
+    for folder in (source for source in sources if source.is_dir() and not (source / LIST_FILE).is_file()):
+        hints.append(f"{shown(folder)} has no {LIST_FILE}, so only the files' times suggest that one run wrote them.")
+    return Imported(run, hints)
 
 
 def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterable[tuple[int, Reply]]:

@@ -11,14 +11,13 @@ from slicecheck.results.reply import RawTensor, Reply, ReplyKind
 from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
+from slicecheck.tools.boards.leftovers import OUTPUT, STATUS_FILE, leftovers
 from slicecheck.tools.boards.manifest import NAME, Item, Manifest, read_manifest
 from slicecheck.tools.boards.npy import from_npy
 from slicecheck.tools.boards.text import decoded, excerpt
 from sliceoracle.dtypes import Shape
 from sliceoracle.errors import Misbehaved
 
-_OUTPUT = re.compile(r"output(0|[1-9][0-9]*)\.(?:npy|bin)")
-_STATUS_FILE = "status.txt"
 _STATUS: dict[str, ReplyKind] = {
     "refused": "refused",
     "unsupported": "unsupported",
@@ -26,8 +25,6 @@ _STATUS: dict[str, ReplyKind] = {
     "crashed": "crash",
 }
 _TEXT_BYTES = 16 << 20
-_PAUSE_SECONDS = 1.0  # the least between two runs; copying a folder in some other order leaves no such pause
-_STALE = Reply("lost", "an earlier run left files for this case; empty the folder of outputs, and run again")
 
 
 def read_outputs(root: Path, manifest: Manifest) -> Iterator[tuple[int, Reply]]:
@@ -46,10 +43,10 @@ def read_outputs(root: Path, manifest: Manifest) -> Iterator[tuple[int, Reply]]:
     if not folders:
         example = items[0].place.folder
         raise InputError(f"{shown(root)}: it has no case folder of export {manifest.id}, such as {example}")
-    stale = _left_by_earlier_run([folder for _, folder in folders])
+    stale = leftovers(root, [folder for _, folder in folders])
     for item, folder in folders:
         try:
-            if reply := _STALE if folder in stale else _reply(folder, item):
+            if reply := Reply("lost", stale[folder]) if folder in stale else _reply(folder, item):
                 yield item.number, reply
         except Misbehaved as fault:
             yield item.number, Reply("misbehaved", str(fault), reason=fault.reason)
@@ -57,34 +54,10 @@ def read_outputs(root: Path, manifest: Manifest) -> Iterator[tuple[int, Reply]]:
             yield item.number, Reply("error", str(error))
 
 
-def _left_by_earlier_run(folders: list[Path]) -> set[Path]:
-    """A harness that went through the cases in order, and stopped, leaves new files first and then older ones."""
-    times = [
-        (time, folder)
-        for folder in folders
-        for time in sorted(_written(path) for path in folder.iterdir() if _is_answer(path))
-    ]
-    started = max((time for time, folder in times if folder == times[0][1]), default=0)
-    old = [(time, folder) for time, folder in times if time < started - _PAUSE_SECONDS and folder != times[0][1]]
-    new = [(time, folder) for time, folder in times if time >= started - _PAUSE_SECONDS]
-    # Times in any other order come from copying or from parallel workers, and say nothing.
-    return {folder for _, folder in old} if old + new == sorted(old + new) else set()
-
-
-def _is_answer(path: Path) -> bool:
-    return path.name == _STATUS_FILE or bool(_OUTPUT.fullmatch(path.name))
-
-
-def _written(path: Path) -> float:
-    return path.lstat().st_mtime
-
-
 def _reply(folder: Path, item: Item) -> Reply | None:
-    files = sorted((int(found[1]), path) for path in folder.iterdir() if (found := _OUTPUT.fullmatch(path.name)))
-    if (status := folder / _STATUS_FILE).exists():
-        reply = _status(status)
-        overtaken = any(_written(path) > _written(status) for _, path in files)
-        return _STALE if overtaken and reply.kind in ("refused", "unsupported") else reply  # the others come first
+    files = sorted((int(found[1]), path) for path in folder.iterdir() if (found := OUTPUT.fullmatch(path.name)))
+    if (status := folder / STATUS_FILE).exists():
+        return _status(status)
     if not files:
         return None
     if [index for index, _ in files] != list(range(len(files))):
