@@ -107,6 +107,11 @@ def test_without_symbols_the_site_is_the_same_in_every_run(tmp_path):
     assert first == second and first.startswith("libcrash.so+0x")
 
 
+def test_the_site_is_found_after_a_line_that_was_not_ended(library):
+    log = crash(library, "in_libc", "import os; os.write(2, b'copying')")[1]
+    assert log.startswith("copying") and crash_site(log) == "copy_rows (libcrash.so)"
+
+
 def test_another_handler_is_left_alone(library):
     died_of, log = crash(library, "in_libc", "import faulthandler; faulthandler.enable()")
     assert died_of == signal.SIGSEGV and "Fatal Python error" in log and not crash_site(log)
