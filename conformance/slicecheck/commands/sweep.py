@@ -25,6 +25,7 @@ _SECONDS = 120
 @click.option("--count", type=click.IntRange(0, 1 << 60), metavar="N", help="Stop after this many random cases.")
 @click.option("--seconds", type=float, metavar="S", help=f"Stop after this long. Without --count, {_SECONDS}.")
 @click.option("--random-only", is_flag=True, help="Leave out the exhaustive part.")
+@click.option("--forbid-skips", is_flag=True, help="A skip is a finding, as under a profile in `run`.")
 @click.option("--out", type=_options.PATH, metavar="FILE.yaml", help="The default is reports/sweep/findings.yaml.")
 @_options.setup
 def command(
@@ -40,6 +41,7 @@ def command(
     count: int | None,
     seconds: float | None,
     random_only: bool,
+    forbid_skips: bool,
     out: Path | None,
 ) -> int:
     """Judge an implementation on generated cases.
@@ -56,6 +58,6 @@ def command(
     ).filter
     budget = seconds or (_SECONDS if count is None else None)
     plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
-    text, status = sweep(plan, setup, out)
+    text, status = sweep(plan, setup, out, forbid_skips)
     click.echo(text)
     return status

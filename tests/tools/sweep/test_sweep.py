@@ -162,6 +162,25 @@ def test_an_interrupt_keeps_the_findings(write, tmp_path):
     assert read_cases(tmp_path / "found.yaml", "found")
 
 
+def test_a_skip_is_no_pass_and_can_be_forbidden(cli, write):
+    kernel = """
+        import slicecheck
+        from slicecheck.adapters.reference import run as reference
+
+        def run(call):
+            if call.op == "split":
+                raise slicecheck.Unsupported("not yet")
+            return reference(call)
+    """
+    flags = write("skips.py", kernel), *QUICK, "--count", 40
+    run = cli("sweep", *flags)
+    assert run.returncode == 0 and run.stdout.endswith("gave no answer to judge, which is not a pass\n")
+    run = cli("sweep", *flags, "--forbid-skips")
+    assert run.returncode == 1 and "skipped: split float32" in run.stdout
+    again = cli(*shlex.split(run.stdout.splitlines()[-1])[1:])
+    assert again.returncode == 1 and "although the profile `full` claims them" in again.stdout
+
+
 def test_an_adapter_that_skips_everything_does_not_pass(cli, write):
     write("skips.py", "import slicecheck\ndef run(call):\n    raise slicecheck.Unsupported('no')\n")
     run = cli("sweep", "skips.py", *QUICK, "--count", 20)

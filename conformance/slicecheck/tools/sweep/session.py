@@ -16,7 +16,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
-from slicecheck.results.verdict import lack_of_evidence
+from slicecheck.results.verdict import lack_of_evidence, objection
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.support.errors import InputError
@@ -47,7 +47,7 @@ class _Tally:
     stopped: str = ""  # why, if not for the budget
 
 
-def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
+def sweep(plan: SweepPlan, setup: Setup, out: Path | None, forbid_skips: bool = False) -> tuple[str, int]:
     """Returns what to print and the exit status."""
     path, tally = destination(out), _Tally()
     with Runner(setup) as runner, Oracle(jobs=setup.jobs) as oracle:
@@ -59,7 +59,7 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
             for part, cases, total in parts:
                 for judged in progress(_judged(cases, plan, oracle, runner, deadline), total, part):
                     if judged:
-                        _count(tally, *judged)
+                        _count(tally, *judged, forbid_skips)
                     tally.done[part] += 1
         except _OutOfTime:
             pass
@@ -81,11 +81,12 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None) -> tuple[str, int]:
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
         lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
-        rerun = shlex.join(runner.adapter.command("run", setup.disputed))
+        claim = ["--profile", "full"] if forbid_skips else []  # under a profile, `run` fails a skip too
+        rerun = shlex.join([*runner.adapter.command("run", setup.disputed), *claim])
         return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
     if not tally.stopped and (lack := lack_of_evidence(tally.outcomes)):
         return "\n".join([*lines, lack]), 1
-    return "\n".join([*lines, "nothing found"]), 3 if tally.stopped or not tally.outcomes else 0
+    return "\n".join([*lines, _nothing_found(tally)]), 3 if tally.stopped or not tally.outcomes else 0
 
 
 def _judged(
@@ -101,9 +102,9 @@ def _judged(
     size = _FIRST_BATCH
     while batch := list(islice(numbered, size)):
         started, entries = time.monotonic(), []
-        for case, (golden, objection) in zip(batch, oracle.ask(batch), strict=True):
+        for case, (golden, no_answer) in zip(batch, oracle.ask(batch), strict=True):
             in_time()
-            if not objection and plan.accepts(case, golden.klass):
+            if not no_answer and plan.accepts(case, golden.klass):
                 entries.append(CorpusEntry(case, golden))
             else:
                 yield None
@@ -118,13 +119,20 @@ def _judged(
         size = int(max(_FIRST_BATCH, min(2 * size, _LARGEST_BATCH, fits)))
 
 
-def _count(tally: _Tally, entry: CorpusEntry, result: Result) -> None:
-    if result.failed:
+def _count(tally: _Tally, entry: CorpusEntry, result: Result, forbid_skips: bool) -> None:
+    if objection(result, strict_skips=forbid_skips):
         tally.findings.add(entry, result)
         tally.failed += 1
     tally.stateful += bool(result.after)
     tally.unstable += bool(result.unstable)
     tally.outcomes[result.klass, result.outcome] += 1
+
+
+def _nothing_found(tally: _Tally) -> str:
+    unjudged = (Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.COMPILED)
+    if count := sum(n for (_, outcome), n in tally.outcomes.items() if outcome in unjudged):
+        return f"nothing found, but {counted(count, 'case')} gave no answer to judge, which is not a pass"
+    return "nothing found"
 
 
 def _totals(tally: _Tally, plan: SweepPlan, small: int) -> list[str]:
