@@ -129,6 +129,12 @@ def test_no_case_takes_the_blame_for_damage(small, monkeypatch, jobs, how, limit
     assert not any(result.after for result in found)
 
 
+def test_state_shows_as_state_once_no_more_failures_are_confirmed(many, monkeypatch):
+    monkeypatch.setattr("slicecheck.running.referee.CONFIRMATIONS", 0)
+    failures = [result for result in run(many, "Periodic") if result.failed]
+    assert failures and all(result.after for result in failures)
+
+
 def test_state_that_spoils_every_later_call_does_not_cost_a_process_each(many, monkeypatch):
     monkeypatch.setattr("slicecheck.running.referee.STATEFUL_FAILURES", 2)
     found = [result for result in run(many, "Periodic", n=2) if result.failed]

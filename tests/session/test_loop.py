@@ -104,6 +104,26 @@ def test_a_rerun_does_not_pass_a_kernel_that_keeps_state(cli, many):
     assert done.returncode == 1 and "the whole run is repeated" in done.stderr
 
 
+def test_a_rerun_proves_no_fix_of_what_was_not_seen_to_fail_alone(cli, many, tmp_path):
+    kernel = f"{unsound.__file__}:Limited", "--jobs=1"
+    assert cli("run", *kernel, "--cases", many, "--option=botches=slice", "--out=first").returncode == 1
+    shared = sum(r["outcome"] == "wrong" and not r.get("confirmed") for r in results(tmp_path / "first").values())
+    done = cli("run", *kernel, "--failed=first", "--out=second")
+    assert done.returncode == 0 and f"PARTIAL: {shared} cases had not been seen to fail alone" in done.stdout
+    assert f"Of the fixes, {shared} had not been seen to fail alone" in cli("diff", "first", "second").stdout
+    assert "CONFORMS" in cli("run", *kernel, "--cases", many, "--out=whole").stdout
+    assert "Of the fixes" not in cli("diff", "first", "whole").stdout
+
+
+def test_a_smaller_run_shows_no_fix_of_a_failure_that_needs_earlier_calls(cli, many, tmp_path):
+    kernel = f"{unsound.__file__}:Periodic", "--jobs=1", "--cases", many
+    cli("run", *kernel, "--out=whole")
+    failure = next(id for id, result in results(tmp_path / "whole").items() if "after" in result)
+    assert cli("run", *kernel, "--match", failure, "--out=alone").returncode == 0
+    said = cli("diff", "whole", "alone").stdout
+    assert "Fixes" not in said and f"Other changes: 1\n  {failure}: wrong -> pass" in said
+
+
 def test_a_cause_needs_its_run():
     with pytest.raises(InputError, match="--cause needs --failed"):
         settings.selection(cause=1)

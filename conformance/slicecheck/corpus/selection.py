@@ -22,7 +22,7 @@ from slicecheck.corpus.profiles import Profile, load_profile
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted
 
-_NOT_FLAGS = ("profile_words", "outside", "need_models", "deselected", "untested_operators")
+_NOT_FLAGS = ("profile_words", "outside", "need_models", "deselected", "untested_operators", "unconfirmed")
 
 
 class SelectionRecord(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +49,7 @@ class SelectionRecord(Struct, frozen=True, omit_defaults=True):
     need_models: int = 0  # cases that were left out, because the implementation is a kernel
     deselected: int = 0  # by pytest
     untested_operators: int = 0  # of a user's models, which `extract` could not turn into cases
+    unconfirmed: int = 0  # cases of `failed` that may have failed there only because of the calls that are left out
 
     @property
     def filter(self) -> Filter:
@@ -73,6 +74,8 @@ class Rerun(NamedTuple):
     cause: int | None
     ids: frozenset[str]
     like_interpreter: bool  # as that run judged disputed cases
+    unconfirmed: frozenset[str]  # the ids of the failures that may need its other cases
+    total: int  # its number of cases
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,8 @@ class Selection:
             chosen = {entry.case.id for entry in strongest(entries, self.budget)}
             record = replace(record, outside=(record.outside or 0) + len(entries) - len(chosen))
             entries = [entry for entry in entries if entry.case.id in chosen]
+        if self.rerun and len(entries) < self.rerun.total:
+            record = replace(record, unconfirmed=sum(entry.case.id in self.rerun.unconfirmed for entry in entries))
         digest = f"{zlib.crc32(' '.join(e.case.id + e.golden.call for e in entries).encode()):08x}"
         if self.shard:
             entries = _shard(entries, *self.shard)

@@ -28,20 +28,28 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
     if before.keys().isdisjoint(after):
         raise InputError("the two runs have no case in common")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS}
+    left_out = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
+    unproven = 0
     for id, now in after.items():
         was = before.get(id)
         section = _section(was, now)
         if section == "Fixes" and now.klass == CaseClass.DISPUTED and old.disputed != new.disputed:
             section = "Other changes"  # less may have been demanded of it
+        if section == "Fixes" and was and left_out:  # the failure may have needed calls that were not made again
+            if was.after:
+                section = "Other changes"
+            else:
+                unproven += was.may_need_others
         if section:
             change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
             sections[section].append(f"{id}: {change}" + (f": {evidence(now)}" if now.failed else ""))
-    left_out = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
     lines = [f"{word}: {run.adapter.name} {run.adapter.version}" for word, run in (("old", old), ("new", new))]
     if not new.selection.failed:
         sections["Only in the old run"] = left_out
     elif left_out:
         lines.append(f"The new run repeats what failed, so it says nothing of {counted(len(left_out), 'other case')}.")
+    if unproven:
+        lines.append(f"Of the fixes, {unproven:,} had not been seen to fail alone, so only a whole run proves them.")
     for title, rows in sections.items():
         if rows:
             lines += ["", f"{title}: {len(rows)}", *(f"  {plain(row)}" for row in rows[:most])]

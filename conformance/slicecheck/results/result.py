@@ -60,6 +60,11 @@ class Result(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return self.outcome in FAILURES
 
     @property
+    def may_need_others(self) -> bool:
+        """Whether it failed, and was not seen to fail alone. To pass in a smaller run then proves no fix."""
+        return self.failed and not self.confirmed
+
+    @property
     def call(self) -> str:
         context = self.params.get("context")
         return call_in_words(self.notation, self.dtype, self.shape, context if isinstance(context, list) else ())

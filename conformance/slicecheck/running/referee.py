@@ -83,7 +83,7 @@ class Referee:
 
     def settle(self, entry: CorpusEntry, seat: Seat, response: Response, past: Past) -> Result:
         first = self._examine(entry, seat, response, past)
-        if not self._needs_fresh_worker(first):
+        if not self._needs_fresh_worker(first) and not self._passes_at_once(entry, first.result, seat):
             return self._own_result(first, seat)
         seat.renew()
         alone = self._own_result(self._examine(entry, seat, *seat.ask(self._request(entry))), seat)
@@ -163,6 +163,14 @@ class Referee:
         if self._counts["stateful"] >= STATEFUL_FAILURES:
             return False
         return attempt.result.outcome in DEATHS or self._counts[_budget(attempt.result)] < CONFIRMATIONS
+
+    def _passes_at_once(self, entry: CorpusEntry, result: Result, seat: Seat) -> bool:
+        """Where no fresh worker is spent on a failure, a second call on the same one still shows a race or a count."""
+        if not result.failed or not _surprises(result) or result.seconds > _QUICK_SECONDS or not seat.alive:
+            return False
+        if self._counts[_budget(result)] < CONFIRMATIONS or self._counts["stateful"] >= STATEFUL_FAILURES:
+            return False
+        return not self._judge(entry, seat, seat.ask(self._request(entry))[0]).failed
 
     def _own_result(self, attempt: _Attempt, seat: Seat) -> Result:
         """What an attempt shows by itself."""

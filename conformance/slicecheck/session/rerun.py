@@ -29,4 +29,6 @@ def rerun_of(results: str, cause: int | None) -> tuple[Rerun, Run]:
         said = f"{counted(len(stateful), 'case')} failed only after other calls, so the whole run is repeated"
         print(f"slicecheck: {said}", file=sys.stderr)
         chosen = run.results
-    return Rerun(results, cause, frozenset(result.id for result in chosen), run.disputed == "interpreter"), run
+    ids = frozenset(result.id for result in chosen)
+    unconfirmed = frozenset(result.id for result in chosen if result.may_need_others)
+    return Rerun(results, cause, ids, run.disputed == "interpreter", unconfirmed, len(run.results)), run
