@@ -1,5 +1,6 @@
-"""What the adapters of onert and TFLite Micro add to their runtimes, so that neither is blamed or credited for ours."""
+"""What adapters add to native runtimes, so that none is blamed or credited for our harness."""
 
+import ctypes.util
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings
-from support import make_corpus, require_module
+from support import make_corpus, require, require_module, results
 
 CASES = """
 op: strided_slice
@@ -75,3 +76,33 @@ def test_the_heap_poison_reaches_a_small_block_that_is_recycled():
     asked = python("glibc.malloc.arena_max=2").stderr.strip()
     assert asked.startswith("glibc.malloc.arena_max=2:")
     assert python(asked).stdout.strip() == "a5" * 64
+
+
+OVERRUNS = """
+    import ctypes
+    import numpy as np
+    from slicecheck.adapters.reference import run as reference
+    from slicecheck.adapters.runtimes.heap import check_block_ends
+
+    class Kernel:
+        def __init__(self, checked=False):
+            if checked:
+                check_block_ends()
+
+        def run(self, call):
+            block = np.empty(2001, np.uint8)
+            if call.op == "split_v":
+                ctypes.c_ubyte.from_address(block.ctypes.data + 2001).value ^= 0xFF
+            del block
+            return reference(call)
+"""
+
+
+@pytest.mark.parametrize(
+    ("checked", "failures"), [(False, set()), (True, {"small/thirds[float32]", "small/thirds[int8]"})]
+)
+def test_the_heap_check_shows_a_write_that_leaves_the_outputs_right(cli, write, small, tmp_path, checked, failures):
+    require(ctypes.util.find_library("c_malloc_debug"), "glibc 2.34 or later")
+    write("kernel.py", OVERRUNS)
+    cli("run", "kernel.py:Kernel", f"--option=checked={checked}", "--cases", small, "--class=valid", "--out=out")
+    assert {id for id, result in results(tmp_path / "out").items() if result["outcome"] != "pass"} == failures

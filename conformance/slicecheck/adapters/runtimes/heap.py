@@ -1,9 +1,10 @@
-"""Makes memory that a native runtime never wrote look the same on every run."""
+"""Makes a native runtime's faults with heap memory show alike on every run."""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
+import ctypes.util
 import os
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from sliceoracle.graph import Graph
 
 _M_PERTURB = -6
 _NO_CACHE = "glibc.malloc.tcache_count=0"
+_CHECKER = "c_malloc_debug"  # a library of glibc 2.34 and later
 _mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
 
 
@@ -22,6 +24,20 @@ def reach_small_blocks() -> None:
     tunables = os.environ.get("GLIBC_TUNABLES", "")
     if _mallopt and _NO_CACHE not in tunables.split(":"):
         raise Restart({"GLIBC_TUNABLES": f"{tunables}:{_NO_CACHE}".lstrip(":")})
+
+
+def check_block_ends() -> dict[str, str]:
+    """Has glibc abort where a block is freed that was overrun. Otherwise that is harmless or fatal by chance.
+
+    Returns what a reproduction script must be started with. It leaves alone a process that has a tool preloaded.
+    """
+    preloaded = os.environ.get("LD_PRELOAD", "")
+    if _CHECKER in preloaded:
+        return {"LD_PRELOAD": preloaded, "GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "")}
+    if not preloaded and (library := ctypes.util.find_library(_CHECKER)):
+        tunables = f"{os.environ.get('GLIBC_TUNABLES', '')}:glibc.malloc.check=3".lstrip(":")
+        raise Restart({"LD_PRELOAD": library, "GLIBC_TUNABLES": tunables})
+    return {}
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from slicecheck.adapters.runtimes.foreign import on_disk, refusing
+from slicecheck.adapters.runtimes.heap import check_block_ends
 from sliceoracle.call import Call
 from sliceoracle.dtypes import Array, dtype_name, from_bytes, to_bytes
 
@@ -20,18 +21,24 @@ import openvino as ov  # noqa: E402
 FORK_SAFE = True
 _EXACT = {"INFERENCE_PRECISION_HINT": "f32"}  # some processors would otherwise compute in bfloat16
 
-_SCRIPT = f"""\
+_SCRIPT = """\
 def run():
+    import os
+
+    needed = {environment}  # glibc then aborts after a write past a block
+    if any(os.environ.get(key) != value for key, value in needed.items()):
+        os.execve(sys.executable, [sys.executable, __file__], os.environ | needed)
     sys.modules["openvino_telemetry"] = None  # or the import sends an event
     import openvino as ov
 
-    request = ov.Core().compile_model(MODEL, "CPU", {_EXACT}).create_infer_request()
+    request = ov.Core().compile_model(MODEL, "CPU", {exact}).create_infer_request()
     return [request.infer(inputs).to_tuple() for inputs in feeds][-1]
 """
 
 
 class OpenVINO:
     def __init__(self) -> None:
+        self._environment = check_block_ends()
         self.version = metadata.version("openvino")
         self._core = ov.Core()
 
@@ -41,7 +48,7 @@ class OpenVINO:
             return _Session(compiled.create_infer_request())
 
     def script(self, call: Call) -> str:
-        return _SCRIPT
+        return _SCRIPT.format(environment=self._environment, exact=_EXACT)
 
 
 class _Session:
