@@ -6,17 +6,19 @@ import contextlib
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
 from slicecheck.diagnosis.gaps import find_gaps
-from slicecheck.diagnosis.joining import Bug, Link, in_other_operators, join
+from slicecheck.diagnosis.joining import Bug, join
 from slicecheck.diagnosis.lab import Ask, Lab, Spent
+from slicecheck.diagnosis.looks import Look, look
 from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.translation import Link, in_other_operators
 from slicecheck.diagnosis.writeup import write_up
 from slicecheck.results.controls import holds
 from slicecheck.results.finding import Finding
@@ -36,6 +38,7 @@ class _Failure(NamedTuple):
     result: Result
     traits: Traits
     manner: tuple[str, str]
+    look: Look | None
 
 
 def worth_experiments(result: Result) -> bool:
@@ -49,10 +52,6 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
     inquiry = _Inquiry([_failure(cases[result.id], result) for result in smallest_first(new)], results, Lab(ask, calls))
     with contextlib.suppress(Spent):
         inquiry.run(last={result.id for gap in find_gaps(results) for result in gap.members})
-    members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
-    for failure in inquiry.failures:
-        if trail := inquiry.explains(failure) or inquiry.resembles(failure):
-            members[trail].append(failure)
 
     @functools.cache
     def passing(op: str, klass: CaseClass = CaseClass.VALID) -> list[Traits]:
@@ -60,6 +59,17 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
         made = [case for case, r in inquiry.lab.made if r.op == op and r.klass == klass and holds(r)]
         return [traits_of(case) for calls in (passed, made) for case in calls[:: 1 + len(calls) // _SAMPLE]]
 
+    @functools.cache
+    def sureness(trail: Trail) -> tuple[int, float]:
+        """How many features it needs, and then the share of failures among the calls that have all its traits."""
+        failing = sum(_fits(trail, failure) for failure in inquiry.failures)
+        right = sum(map(trail.reach.met_by, passing(trail.case.op, trail.result.klass)))
+        return len(trail.traits.core), failing / (1 + failing + right)
+
+    members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
+    for failure in inquiry.failures:
+        if trail := inquiry.explains(failure, sureness) or inquiry.resembles(failure):
+            members[trail].append(failure)
     apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
     findings = []
     for bug in join(apart, inquiry.links, passing, _unchecked(results)):
@@ -78,7 +88,7 @@ def _failure(case: Case, result: Result) -> _Failure:
     """A case whose operator is also wrong alone stands for that bug."""
     if case.context and result.control and not is_right_alone(result):
         case = replace(case, context=())
-    return _Failure(case, result, traits_of(case), manner(result))
+    return _Failure(case, result, traits_of(case), manner(result), look(result))
 
 
 class _Inquiry:
@@ -107,12 +117,11 @@ class _Inquiry:
                 for trail in found:
                     self._vary(trail)
 
-    def explains(self, failure: _Failure) -> Trail | None:
-        """The trail that it was seen to lead to, or else the narrowest one that it has all the traits of."""
+    def explains(self, failure: _Failure, merit: Callable[[Trail], Any] | None = None) -> Trail | None:
+        """The trail that it was seen to lead to, or else the best one that it has all the traits of."""
         if failure.result.id in self._followed:
             return self._followed[failure.result.id]
-        alike = (t for t in self.trails if t.case.op == failure.case.op and t.manner == failure.manner)
-        return max((t for t in alike if t.reach.met_by(failure.traits)), key=_narrowness, default=None)
+        return max((t for t in self.trails if _fits(t, failure)), key=merit or _narrowness, default=None)
 
     def resembles(self, failure: _Failure) -> Trail | None:
         """For a failure that could not be shrunk, being disputed, huge or too late: a trail whose features it has."""
@@ -125,6 +134,7 @@ class _Inquiry:
                 alike = trail.manner == failure.manner and trail.result.klass == failure.result.klass
             # The interpreter's other dtypes were never tried.
             dtypes = trail.reach.dtypes if failure.case.dtype in failure.case.params.DTYPES else frozenset()
+            alike = alike and trail.may_look(failure.look)
             return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
         return max((t for t in self.trails if t.case.op == failure.case.op and fits(t)), key=_narrowness, default=None)
@@ -163,6 +173,11 @@ class _Inquiry:
     def _vary(self, trail: Trail) -> None:
         vary_axes(trail, self.lab)
         vary_dtype(trail, self.lab, self._dtypes)
+
+
+def _fits(trail: Trail, failure: _Failure) -> bool:
+    alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
+    return alike and trail.reach.met_by(failure.traits)
 
 
 def _urgency(failure: _Failure) -> tuple[int, bool, str]:

@@ -3,62 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
-from slicecheck.corpus.spelling import as_operator
-from slicecheck.diagnosis.causes import manner
-from slicecheck.diagnosis.lab import Lab
-from slicecheck.diagnosis.trails import Trail, follow
-from slicecheck.diagnosis.traits import Needs, Traits, family
+from slicecheck.diagnosis.likeness import PATHS, are_variants, need_the_same, same_dtypes
+from slicecheck.diagnosis.trails import Trail
+from slicecheck.diagnosis.traits import Needs, Traits
+from slicecheck.diagnosis.translation import Link
 from slicecheck.results.outcome import Outcome
-from slicecheck.results.result import Result
-from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import to_bytes
-
-Link = tuple[Trail, Trail]
-
-_COMMON = {"runtime-indices", "int64-indices", "explicit-values"}  # each is a whole path, with room for many bugs
-_TELLING_SIZE = 8  # elements. Many bugs need fewer
-_SPREAD = 4  # between the smallest inputs on which one bug shows
-
-
-def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:
-    """Asks other operators for the same elements. The same wrong answer, with the same edge, is the same bug."""
-    if trail.case.context or trail.result.klass != CaseClass.VALID:
-        return
-    given = replace(trail.case, values=to_bytes(trail.case.call().input))
-    for op in ops:
-        there, result = _first_failure(_translated(given, op), lab)
-        if not there or not result or _answer(result) != _answer(trail.result):
-            continue
-        beside = (case for near in trail.border for case in _translated(near, op))
-        if not any((seen := lab.result(case)) and manner(seen) == trail.manner for case in beside):
-            other = follow(replace(there, values=trail.case.values), lab, trails)
-            if other:
-                yield trail, other
-
-
-def _translated(case: Case, op: str) -> list[Case]:
-    return [replace(case, params=params) for params in as_operator(case.params, case.shape, op)]
-
-
-def _first_failure(cases: list[Case], lab: Lab) -> tuple[Case, Result] | tuple[None, None]:
-    for case in cases:
-        if (result := lab.result(case)) and result.failed:
-            return case, result
-    return None, None
-
-
-def _answer(result: Result) -> object:
-    """Stray memory differs from call to call."""
-    actual = result.detail.actual
-    if actual is None or result.detail.symptom == "foreign":
-        return manner(result), result.detail.symptom
-    return manner(result), actual.shape, actual.cells
 
 
 @dataclass(frozen=True)
@@ -77,7 +31,17 @@ class Bug:
     @cached_property
     def core(self) -> frozenset[str]:
         """The features that each of its minimal calls needs."""
-        return frozenset.intersection(*(frozenset(family(f) or f for f in trail.core) for trail in self.trails))
+        return frozenset.intersection(*(trail.families for trail in self.trails))
+
+    @cached_property
+    def roots(self) -> list[Trail]:
+        """Where it shows without any feature, the features of its other trails say nothing of it."""
+        return [trail for trail in self.trails if not trail.core] or self.trails
+
+    def covers(self, other: Bug) -> bool:
+        """Whether a minimal call of the other has all that this one needs."""
+        sizes = Needs(min_rank=self.shared.min_rank, sizes=self.shared.sizes)
+        return self.core <= other.core and any(sizes.met_by(trail.traits) for trail in other.trails)
 
     def __add__(self, other: Bug) -> Bug:
         return Bug(self.trails + other.trails, self.failing + other.failing)
@@ -93,8 +57,12 @@ def join(
     linked = set(links)
     tests: list[Callable[[Bug, Bug], bool]] = [
         lambda a, b: any(pair in linked or pair[::-1] in linked for pair in itertools.product(a.trails, b.trails)),
-        lambda a, b: any(test(*pair) for test in _PAIR_TESTS for pair in itertools.product(a.trails, b.trails)),
+        lambda a, b: any(are_variants(*pair) for pair in itertools.product(a.trails, b.trails)),
+        lambda a, b: any(need_the_same(*pair) for pair in itertools.product(a.roots, b.roots)),
         lambda a, b: all(t.case.op in unchecked and t.result.outcome == Outcome.ACCEPTED for t in (a + b).trails),
+        # A trail that could not be shrunk far has the features of several bugs, and must meet its own first.
+        lambda a, b: _share_a_feature(a, b) and (a.covers(b) or b.covers(a)),
+        lambda a, b: _share_a_feature(a, b) and a.shared.min_rank == b.shared.min_rank,
         _share_a_feature,
         lambda a, b: _share_a_region(a, b, passing),
     ]
@@ -110,65 +78,6 @@ def join(
     return bugs
 
 
-def _alike(a: Trail, b: Trail) -> bool:
-    """Whether two minimal calls need the same things."""
-    if a.case.op == b.case.op and _is_about_a_value(a) and _is_about_a_value(b):
-        return ("int" in a.case.dtype) == ("int" in b.case.dtype)
-    ours, theirs = ({family(f) or f for f in trail.core} for trail in (a, b))
-    if ours != theirs or not _same_dtypes(a, b):
-        return False
-    if a.case.op != b.case.op:  # wrong answers can be compared, and have been
-        return bool(ours) and a.manner == b.manner and a.result.outcome != Outcome.WRONG
-    return bool(ours)
-
-
-def _is_about_a_value(trail: Trail) -> bool:
-    return trail.case.values is not None and trail.case.size == 1
-
-
-def _same_threshold(a: Trail, b: Trail) -> bool:
-    """A failure that needs only a size shows under other features too, at about that size."""
-    if a.case.op != b.case.op or a.manner != b.manner or not _same_dtypes(a, b):
-        return False
-    if a.result.detail.symptom != b.result.detail.symptom:
-        return False
-    plain, other = sorted((a, b), key=lambda trail: (len(trail.core), trail.case.size))
-    telling = not other.core or plain.case.size >= _TELLING_SIZE
-    return not plain.core and telling and plain.case.size <= other.case.size <= _SPREAD * plain.case.size
-
-
-def _same_overflow(a: Trail, b: Trail) -> bool:
-    """A narrow integer goes wrong in many ways, all at about its limit. One of 16 bits or more spans operators."""
-    low, high = sorted(max(trail.traits.sizes) for trail in (a, b))
-    least = 1 << 7 if a.case.op == b.case.op else 1 << 15
-    return least <= low and high <= min(2 * low + 2, 1 << 25) and _same_dtypes(a, b)
-
-
-def _same_run(a: Trail, b: Trail) -> bool:
-    """A stride on an outer axis only cuts the copy into runs. A bug in copying a run of some length then shows too."""
-    plain, strided = sorted((a, b), key=lambda trail: len(trail.core))
-    if plain.core or not strided.core & {"wide-stride", "negative-stride"} or a.case.op != b.case.op:
-        return False
-    return (
-        a.manner == b.manner
-        and _same_dtypes(a, b)
-        and 2 <= _run(plain.case) <= _run(strided.case) < 2 * _run(plain.case)
-    )
-
-
-def _run(case: Case) -> int:
-    """How many elements of its first output lie side by side in the input."""
-    windows, run = legal_windows(case.params, case.shape), 1
-    for kept, length in reversed(list(zip(windows[0].axes, case.shape, strict=True))) if windows else ():
-        run *= len(kept) if kept.step == 1 else 1
-        if kept != range(length):
-            break
-    return run
-
-
-_PAIR_TESTS = _alike, _same_threshold, _same_overflow, _same_run
-
-
 def _mixes_copying_and_indexing(bug: Bug) -> bool:
     """What changes a value on its way does not change a shape, or refuse a call."""
     symptoms = {(trail.result.detail.symptom, trail.result.reason) for trail in bug.trails}
@@ -177,7 +86,12 @@ def _mixes_copying_and_indexing(bug: Bug) -> bool:
 
 def _share_a_feature(a: Bug, b: Bug) -> bool:
     """One feature is mishandled, and that shows in several ways."""
-    return bool((a.core & b.core) - _COMMON) and _may_be_one(a, b)
+    shared = (a.core & b.core) - PATHS
+    if not (a.core <= b.core or b.core <= a.core):  # each needs something of its own, so more must speak for it
+        shared -= {"negative-stride"}  # many a wrong bound shows best in reverse
+        if {trail.manner for trail in a.trails}.isdisjoint(trail.manner for trail in b.trails):
+            return False
+    return bool(shared) and _may_be_one(a, b)
 
 
 def _share_a_region(a: Bug, b: Bug, passing: Callable[[str], list[Traits]]) -> bool:
@@ -196,15 +110,7 @@ def _may_be_one(a: Bug, b: Bug) -> bool:
     def compatible(ours: Trail, theirs: Trail) -> bool:
         told = ours.result.outcome == theirs.result.outcome != Outcome.WRONG
         return (
-            ours.case.op == theirs.case.op
-            and _same_dtypes(ours, theirs)
-            and not (told and ours.manner != theirs.manner)
+            ours.case.op == theirs.case.op and same_dtypes(ours, theirs) and not (told and ours.manner != theirs.manner)
         )
 
     return any(compatible(*pair) for pair in itertools.product(a.trails, b.trails))
-
-
-def _same_dtypes(a: Trail, b: Trail) -> bool:
-    if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
-        return True  # it is about these parameters
-    return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller, with_dtype
-from slicecheck.corpus.spelling import on_one_axis
+from slicecheck.diagnosis.bad_values import bad_value
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
+from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree
 from slicecheck.diagnosis.search import minimize
-from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
-from sliceoracle.dtypes import DTYPES, to_bytes
 from sliceoracle.ops.base import Surround
 
 _BORDER = 3  # passing calls that stand for where a bug ends
-_COARSE = ("bool", "int4")  # with so few values, a wrong element is often right by chance
 _WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
 
 
@@ -28,12 +26,26 @@ class Trail:
     case: Case
     result: Result
     border: list[Case]  # passing calls that are one step simpler
+    of_value: bool = False  # the call copies one element, and is right on another value
     failing: dict[str, Traits] = field(default_factory=dict)  # by fingerprint
+    looks: set[Look | None] = field(default_factory=set)  # of the failures that were about its value
     passing_dtypes: set[str] = field(default_factory=set)  # in which the minimal call passes
 
     def __post_init__(self) -> None:
         self.traits, self.manner = traits_of(self.case), manner(self.result)
+        self.look = None if self.of_value else look(self.result)
         self.add([self.case])
+
+    @property
+    def families(self) -> frozenset[str]:
+        """Its core, with each feature that has a family replaced by that."""
+        return frozenset(family(feature) or feature for feature in self.core)
+
+    def may_look(self, seen: Look | None) -> bool:
+        """A changed value can look like anything, so its looks are learnt from the failures that led here."""
+        if self.of_value:
+            return seen is None or seen in self.looks
+        return may_agree(self.look, seen)
 
     def add(self, cases: Iterable[Case]) -> None:
         self.failing |= {case.fingerprint: traits_of(case) for case in cases}
@@ -49,23 +61,41 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
     result = lab.result(case)
     if not result or not result.failed:
         return None
-    way, path = manner(result), [case]
-    known = {fingerprint: trail for trail in trails for fingerprint in trail.failing}
+    if copies := bad_value(case, result, lab):
+        of_value = _of_value(*copies, lab, trails)
+        of_value.add([case])
+        of_value.looks.add(look(result))
+        return of_value
+    way, seen, path = manner(result), look(result), [case]
+    known = {fingerprint: trail for trail in trails if not trail.of_value for fingerprint in trail.failing}
     # If the same elements are right when asked for plainly, that must stay so, or a step could slip to another bug.
-    isolated = case.dtype not in _COARSE and not _fails(_plainest(case), lab, way)
+    isolated = case.dtype not in COARSE and not _fails(_plainest(case), lab, way, seen)
 
     def fails(candidate: Case) -> bool:
-        if not _fails(candidate, lab, way) or (isolated and _fails(_plainest(candidate), lab, way)):
+        nonlocal seen
+        failure = _fails(candidate, lab, way, seen)
+        if not failure or (isolated and _fails(_plainest(candidate), lab, way, seen)):
             return False
+        seen = seen or look(failure)
         path.append(candidate)
         return True
 
-    start = alone if (alone := _value_alone(case, result)) and fails(alone) else case
-    end = minimize(start, fails, lambda reached: reached.fingerprint in known)
+    end = minimize(case, fails, lambda reached: reached.fingerprint in known)
     if not (trail := known.get(end.fingerprint)):
         trail = Trail(end, lab.result(end) or result, _border(end, lab))
         trails.append(trail)
     trail.add(path)
+    return trail
+
+
+def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Trail:
+    """There is one for each operator and dtype. Shrinking would draw new values, and fail or pass by chance."""
+    alike = (t for t in trails if t.of_value and (t.case.op, t.case.dtype) == (failing.op, failing.dtype))
+    if not (trail := next(alike, None)):
+        result = lab.result(failing)
+        assert result
+        trail = Trail(failing, result, [passing], of_value=True)
+        trails.append(trail)
     return trail
 
 
@@ -75,7 +105,7 @@ def vary_dtype(trail: Trail, lab: Lab, dtypes: Iterable[str]) -> None:
     for dtype in dtypes:
         other = with_dtype(trail.case, dtype)
         if (result := lab.result(other)) and holds(result):
-            if dtype not in _COARSE or trail.result.reason != "values":
+            if dtype not in COARSE or trail.result.reason != "values":
                 trail.passing_dtypes.add(dtype)
         elif _same_edge(
             trail, lab, other, [with_dtype(near, dtype) for near in trail.border if near.dtype == trail.case.dtype]
@@ -95,27 +125,15 @@ def vary_axes(trail: Trail, lab: Lab) -> None:
 
 def _same_edge(trail: Trail, lab: Lab, failing: Case, passing: list[Case]) -> bool:
     """If the calls beside it fail too, the variation has run into a wider bug."""
-    return _fails(failing, lab, trail.manner) and not any(_fails(near, lab, trail.manner) for near in passing[:1])
+    if not _fails(failing, lab, trail.manner, trail.look):
+        return False
+    return not any(_fails(near, lab, trail.manner, trail.look) for near in passing[:1])
 
 
-def _fails(case: Case, lab: Lab, way: tuple[str, str]) -> bool:
+def _fails(case: Case, lab: Lab, way: tuple[str, str], seen: Look | None = None) -> Result | None:
+    """Its result, if it fails in that way."""
     result = lab.result(case)
-    return result is not None and manner(result) == way
-
-
-def _value_alone(case: Case, result: Result) -> Case | None:
-    """A copy of just the first value that came out wrong. Every other step draws new values, and may lose it."""
-    expected, actual = result.detail.expected, result.detail.actual
-    call = on_one_axis(case.params, 0, 1)
-    if not (call and expected and actual) or result.detail.symptom == "misread" or result.reason != "values":
-        return None
-    if case.context or DTYPES[case.dtype].kind not in ("float", "int", "uint") or "w" not in actual.marks:
-        return None
-    try:
-        value = values.decode([expected.cells[actual.marks.index("w")]], case.dtype)
-    except values.BadValue:  # an excerpt clips long cells
-        return None
-    return replace(case, shape=call[0], params=call[1], values=to_bytes(value))
+    return result if result and manner(result) == way and may_agree(look(result), seen) else None
 
 
 def _plainest(case: Case) -> Case:

@@ -1,0 +1,47 @@
+"""Finds out whether a failure is about a value, wherever that stands, and not about a position."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from slicecheck.corpus import values
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.smaller import with_dtype
+from slicecheck.corpus.spelling import on_one_axis
+from slicecheck.diagnosis.lab import Lab
+from slicecheck.results.controls import holds
+from slicecheck.results.result import Result
+from sliceoracle.dtypes import DTYPES, to_bytes
+
+_PLAIN = ("1", "0", "100")  # few bugs change all of these
+
+
+def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
+    """A failing copy of just the first value that came out wrong, and a passing copy of another value."""
+    expected, actual = result.detail.expected, result.detail.actual
+    call = on_one_axis(case.params, 0, 1)
+    if not (call and expected and actual) or result.reason != "values" or "w" not in actual.marks:
+        return None
+    if case.context or DTYPES[case.dtype].kind not in ("float", "int", "uint"):
+        return None
+    text, wrong = (excerpt.cells[actual.marks.index("w")] for excerpt in (expected, actual))
+    copy = replace(case, shape=call[0], params=call[1], index_mode="constant", index_dtype="int32")
+    if not (failing := _holding(copy, text)) or _changed(failing, lab) != wrong:
+        return None
+    if (as_float := _holding(with_dtype(copy, "float32"), text)) and _changed(as_float, lab):
+        failing = as_float
+    others = filter(None, (_holding(failing, text) for text in _PLAIN))
+    return next(((failing, other) for other in others if (seen := lab.result(other)) and holds(seen)), None)
+
+
+def _holding(case: Case, text: str) -> Case | None:
+    try:
+        return replace(case, values=to_bytes(values.decode([text], case.dtype)))
+    except values.BadValue:  # an excerpt clips long cells, and a dtype holds only some values
+        return None
+
+
+def _changed(copy: Case, lab: Lab) -> str:
+    """What its one value turns into, if that is another."""
+    result = lab.result(copy)
+    return result.detail.actual.cells[0] if result and result.reason == "values" and result.detail.actual else ""

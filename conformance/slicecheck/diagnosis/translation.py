@@ -1,0 +1,52 @@
+"""Asks other operators for the elements of a minimal call, to see whether they share its bug."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from slicecheck.corpus.case import Case
+from slicecheck.corpus.spelling import as_operator
+from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.lab import Lab
+from slicecheck.diagnosis.trails import Trail, follow
+from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
+from sliceoracle.dtypes import to_bytes
+
+Link = tuple[Trail, Trail]
+
+
+def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:
+    """The same wrong answer, with the same edge, is the same bug."""
+    if trail.case.context or trail.result.klass != CaseClass.VALID:
+        return
+    given = replace(trail.case, values=to_bytes(trail.case.call().input))
+    for op in ops:
+        there, result = _first_failure(_translated(given, op), lab)
+        if not there or not result or _answer(result) != _answer(trail.result):
+            continue
+        beside = (case for near in trail.border for case in _translated(near, op))
+        if not any((seen := lab.result(case)) and manner(seen) == trail.manner for case in beside):
+            other = follow(replace(there, values=trail.case.values), lab, trails)
+            if other:
+                yield trail, other
+
+
+def _translated(case: Case, op: str) -> list[Case]:
+    return [replace(case, params=params) for params in as_operator(case.params, case.shape, op)]
+
+
+def _first_failure(cases: list[Case], lab: Lab) -> tuple[Case, Result] | tuple[None, None]:
+    for case in cases:
+        if (result := lab.result(case)) and result.failed:
+            return case, result
+    return None, None
+
+
+def _answer(result: Result) -> object:
+    """Stray memory differs from call to call."""
+    actual = result.detail.actual
+    if actual is None or result.detail.symptom == "foreign":
+        return manner(result), result.detail.symptom
+    return manner(result), actual.shape, actual.cells
