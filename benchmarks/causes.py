@@ -103,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=("tuning", "held-out"), default="held-out")
     parser.add_argument("--singles", type=int, default=len(FAULTS))
-    parser.add_argument("--pairs", type=int, default=40)
+    parser.add_argument("--pairs", type=int, default=200)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()

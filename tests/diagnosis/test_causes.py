@@ -12,17 +12,20 @@ from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.filters import Filter
-from slicecheck.corpus.selection import Selection
+from slicecheck.corpus.selection import Selection, SelectionRecord
 from slicecheck.diagnosis.causes import evidence
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps, gap_lines
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.diagnosis.lab import certain_class
+from slicecheck.gating.baseline import Baseline
+from slicecheck.gating.update import updated
 from slicecheck.results.controls import with_controls
 from slicecheck.results.detail import History
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import Reply
 from slicecheck.results.result import Result, result_of
+from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.running.oracle import Oracle
 from slicecheck.strength.catalogue import FAULTS, find
 from sliceoracle.errors import Refused, Unsupported
@@ -235,6 +238,9 @@ def test_a_bug_in_a_context_names_the_neighbour_and_one_that_shows_alone_does_no
     assert {"in-context" in result.features for result in alone.members} == {False, True}
     assert beside.title == "SPLIT on the last axis before CONV_2D: wrong values; right alone"
     assert len(beside.example.params["context"]) == 1 and beside.example.call.endswith(" CONV_2D")
+    run = Run(AdapterRecord("k"), "", SelectionRecord(("builtin",)), study.results, findings=tuple(study.findings))
+    baseline = updated(Baseline(), run)
+    assert sorted(entry.reason.split(", as in")[0] for entry in baseline.entries) == sorted(study.titles)
 
 
 def test_crashes_are_told_apart_by_their_site_and_state_is_a_cause_of_its_own():
@@ -277,6 +283,48 @@ def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
 def test_a_bug_that_also_shows_under_strides_or_in_other_dtypes_is_one(fault):
     entries = chosen(25, op=("strided_slice",)) + chosen(op=("slice",), match=("*/quantization/*",))[::3]
     assert len(Study(find(fault).run, entries).causes) == 1
+
+
+def both(first, second):
+    """A kernel with two faults. Where both show, the first decides."""
+
+    def kernel(call):
+        fault = find(first)
+        if call.op in fault.ops:
+            outputs = fault.run(call)
+            if [(y.shape, y.tobytes()) for y in outputs] != [(y.shape, y.tobytes()) for y in right(call)]:
+                return outputs
+        return find(second).run(call)
+
+    return kernel
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("run-of-3-short", "tail-reads-run-start"),  # unwritten and misread, and both show under strides
+        ("stride-2-path-repeats", "tail-of-2-lost"),  # only one needs its stride
+        ("begin-mask-bit-1-ignored", "reverse-indices-unwrapped"),  # both show in reverse
+        ("begin-ignored-on-axis-1", "aligned-path-ignores-begin"),  # alike, but one needs a rank and one a length
+    ],
+)
+def test_two_bugs_in_one_operator_get_a_cause_each(first, second):
+    entries = list({e.case.id: e for e in smoke() + chosen(16) if e.case.op == "strided_slice"}.values())
+    ours, theirs = ({r.id for r in Study(find(name).run, entries, 0).results if r.failed} for name in (first, second))
+    causes = Study(both(first, second), entries, calls=1500).causes
+
+    def main_cause(ids):
+        return max(range(len(causes)), key=lambda i: len(ids & {result.id for result in causes[i].members}))
+
+    assert ours - theirs and theirs - ours and main_cause(ours - theirs) != main_cause(theirs - ours)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["unsigned-saturated-as-signed", "greatest-value-clamped", "zeros-skipped"])
+def test_a_bug_about_values_is_one_and_shows_on_one_element(fault):
+    (cause,) = Study(find(fault).run, chosen(16)).causes
+    assert cause.example.shape == (1,) and len({result.dtype for result in cause.members}) > 1
 
 
 def test_a_refusal_is_told_in_the_kernels_words_for_its_own_call():

@@ -137,6 +137,21 @@ def test_baselines_fit_exactly_and_stay_short():
         assert baseline.mark(result).baseline == ("known" if result.failed else ""), result.id
 
 
+@pytest.mark.slow
+def test_so_do_baselines_of_bugs_that_need_a_neighbour():
+    def outcome(r):
+        if any(feature.startswith("before-conv") for feature in r.features):
+            return "wrong"
+        return "refused" if "of-constant" in r.features else None
+
+    run = made_up(Selection(filter=Filter(op=("split",))), outcome)
+    baseline = updated(Baseline(), run)
+    contexts = {f for r in run.results for f in r.features if f.startswith(("before-conv", "of-constant"))}
+    assert {entry.filter.having for entry in baseline.entries} == {(name,) for name in contexts}
+    assert not any(entry.filter.match or entry.exceptions for entry in baseline.entries)
+    assert all(baseline.mark(result).baseline == ("known" if result.failed else "") for result in run.results)
+
+
 def test_shards_merge_and_a_missing_one_is_noticed(cli, small, tmp_path):
     common = ["run", MOODY, "--cases", small, "--option", "plan=split_v=wrong", "--jobs", 1]
     for i in (1, 2, 3):

@@ -66,13 +66,21 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
         right = sum(map(trail.reach.met_by, passing(trail.case.op, trail.result.klass)))
         return len(trail.traits.core), failing / (1 + failing + right)
 
-    members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
-    for failure in inquiry.failures:
-        if trail := inquiry.explains(failure, sureness) or inquiry.resembles(failure):
-            members[trail].append(failure)
-    apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
+    def sort_out() -> tuple[dict[Trail, list[_Failure]], list[Bug]]:
+        members: dict[Trail, list[_Failure]] = {trail: [] for trail in inquiry.trails}
+        for failure in inquiry.failures:
+            if trail := inquiry.explains(failure, sureness) or inquiry.resembles(failure):
+                members[trail].append(failure)
+        apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
+        return members, join(apart, inquiry.links, passing, _unchecked(results))
+
+    members, bugs = sort_out()
+    if contested := inquiry.contested(bugs):
+        with contextlib.suppress(Spent):
+            inquiry.decide(contested)
+        members, bugs = sort_out()
     findings = []
-    for bug in join(apart, inquiry.links, passing, _unchecked(results)):
+    for bug in bugs:
         if own := [failure.result for trail in bug.trails for failure in members[trail]]:
             findings.append(write_up(bug, own, passing, results, cases))
     return findings
@@ -138,6 +146,16 @@ class _Inquiry:
             return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
         return max((t for t in self.trails if t.case.op == failure.case.op and fits(t)), key=_narrowness, default=None)
+
+    def contested(self, bugs: list[Bug]) -> list[_Failure]:
+        """The failures that were not shrunk, and have all that two bugs need."""
+        return [f for f in self._in_turn() if sum(any(_fits(t, f) for t in bug.trails) for bug in bugs) > 1]
+
+    def decide(self, contested: list[_Failure]) -> None:
+        """Shrinks each, only to see which of the known trails it meets."""
+        for failure in contested:
+            if (trail := follow(failure.case, self.lab, list(self.trails))) in self.trails:
+                self._followed[failure.result.id] = trail
 
     def _in_turn(self) -> Iterator[_Failure]:
         """The smallest of each operator and manner, then the second of each, and so on."""

@@ -10,6 +10,7 @@ from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
+from sliceoracle.dtypes import DTYPES
 
 PATHS = frozenset({"runtime-indices", "int64-indices", "explicit-values"})  # each has room for many bugs
 _STRIDES = frozenset({"wide-stride", "negative-stride"})
@@ -30,7 +31,7 @@ def need_the_same(a: Trail, b: Trail) -> bool:
 def are_variants(a: Trail, b: Trail) -> bool:
     """Whether one is the other's failure again, although it has other features."""
     if not same_dtypes(a, b):
-        return False
+        return _same_bytes(a, b)
     if _same_overflow(a, b):
         return True
     if a.case.op != b.case.op:
@@ -50,6 +51,14 @@ def same_dtypes(a: Trail, b: Trail) -> bool:
 
 def _fail_alike(a: Trail, b: Trail) -> bool:
     return a.manner == b.manner and may_agree(a.look, b.look)
+
+
+def _same_bytes(a: Trail, b: Trail) -> bool:
+    """A loop over bytes goes wrong in each narrow dtype, at another number of elements."""
+    if a.core or b.core or a.of_value or b.of_value or a.case.op != b.case.op or not _fail_alike(a, b):
+        return False
+    (narrow, low), (wide, high) = sorted((DTYPES[t.case.dtype].bits, t.case.size) for t in (a, b))
+    return 0 < narrow < wide < 32 and 1 < high < low and abs(wide * high - narrow * low) < wide
 
 
 def _same_overflow(a: Trail, b: Trail) -> bool:

@@ -28,6 +28,8 @@ def look(result: Result) -> Look | None:
         return Look.LENGTHS if len(actual.shape) == len(expected.shape) else Look.RANK
     if symptom not in (Look.UNWRITTEN, Look.MISREAD, Look.ALTERED) or result.dtype in COARSE:
         return None
+    if "explicit-values" in result.features:  # they repeat, and hold zeros
+        return None
     if DTYPES[result.dtype].bits == 8 and actual.marks.count("w") < _TELLING_BYTES:
         return None
     return Look(symptom)
