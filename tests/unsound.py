@@ -167,3 +167,17 @@ def hangs(call):
 def chatters(call):
     while True:
         os.write(1, b"x" * 65536)
+
+
+class Starving(Limited):
+    """Each refusal leaks one of its slots. Without one, every call misbehaves."""
+
+    def __init__(self, how="hang", slots=5, **limits):
+        super().__init__(**limits)
+        self.how, self.slots = how, slots
+
+    def run(self, call):
+        if not self.slots:
+            return misbehave(self.how, call)
+        self.slots -= call.dtype == self.lacks
+        return super().run(call)

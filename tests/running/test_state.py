@@ -269,3 +269,19 @@ def test_shards_share_what_a_busy_machine_explains(judge, cli, tmp_path, shards,
     assert [(result["message"], result["after"]["calls"]) for result in hung] == [
         ("no answer within 2 s", 2)
     ] * failures
+
+
+@pytest.mark.parametrize("how", ["hang", "crash"])
+@pytest.mark.parametrize("slots", [1, 2])
+def test_a_known_wrong_answer_does_not_excuse_what_refusals_use_up(cli, write, tmp_path, how, slots):
+    call = "op: split, axis: 0, num_splits: 2"
+    cases = [f"{{name: lacking-{n}, {call}, dtype: int8, shape: [{2 * n}]}}" for n in (1, 2, 3)]
+    cases.insert(0, "{name: botched, op: slice, shape: [4], begin: [1], size: [2]}")
+    file = make_corpus(tmp_path, f"cases: [{{name: fine, {call}, shape: [4]}}, {', '.join(cases)}]") / "small.yaml"
+    known = "[{reason: lacks, outcome: refused, dtype: int8}, {reason: botches, outcome: wrong, op: slice}]"
+    write("known.yaml", f"edition: 1\nknown: {known}")
+    flags = "--cases", file, "--option=lacks=int8", "--option=botches=slice", "--baseline=known.yaml", "--jobs=1"
+    flags += "--timeout=1", "--no-experiments"
+    assert cli("run", f"{UNSOUND}:Limited", *flags).returncode == 0
+    done = cli("run", f"{UNSOUND}:Starving", f"--option=how={how}", f"--option=slots={slots}", *flags)
+    assert done.returncode == 1 and "only after" in done.stdout.lower()

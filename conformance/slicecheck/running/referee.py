@@ -187,12 +187,12 @@ class Referee:
             failure = _relapsed(first.result, first.relapse)
         else:
             return alone if first.result.outcome == alone.outcome or alone.after else _forgiven(first.result, alone)
-        if first.past.damaged and not self._fails_undamaged(first.asked, seat):
+        if first.past.damaged and not self._fails_undamaged(first.asked, failure.outcome, seat):
             return _forgiven(failure, alone)
         return self._held_against(first, failure, alone, seat)
 
-    def _fails_undamaged(self, asked: Sequence[_Asked], seat: Seat) -> bool:
-        """Whether a call that passed goes wrong among the harmless calls alone.
+    def _fails_undamaged(self, asked: Sequence[_Asked], outcome: Outcome, seat: Seat) -> bool:
+        """Whether the harmless calls alone go wrong. `outcome` is that of the failure that the damage might explain.
 
         They are made twice over, which makes up for the calls that are left out, and spares all shorter lists a turn.
         """
@@ -203,8 +203,10 @@ class Referee:
         seat.renew()
         try:
             for call in [*harmless, _Asked(self._canary, False, True)] * 2:
-                again = self._judge(call.entry, seat, seat.ask(self._request(call.entry))[0])
-                if call.passed and again.failed and again.outcome != Outcome.TIMEOUT and _surprises(self._mark(again)):
+                again = self._mark(self._judge(call.entry, seat, seat.ask(self._request(call.entry))[0]))
+                spoilt = call.passed and again.failed and again.outcome != Outcome.TIMEOUT  # that may be the machine
+                dies_alike = again.klass == CaseClass.VALID and again.outcome == outcome in DEATHS
+                if (spoilt or dies_alike) and _surprises(again):
                     return True
                 if seat.damaged:
                     break
