@@ -163,7 +163,16 @@ def test_a_suite_that_cannot_start_leaves_no_old_results(session, write, tmp_pat
 
 def test_the_last_failed_tests_do_not_pass_a_kernel_that_keeps_state(session):
     kernel = "--slicecheck", f"{unsound.__file__}:Periodic", "--slicecheck-option=n=12", "--slicecheck-jobs=1"
-    assert [session(*kernel, *flags).returncode for flags in ([], ["--lf"])] == [1, 1]
+    assert session("--slicecheck=reference").returncode == 0  # so the next report goes beside this one
+    assert [session(*kernel, *flags).returncode for flags in (["-k", "not uneven"], ["--lf"], [], ["--lf"])] == [1] * 4
+
+
+def test_the_last_failed_tests_prove_no_fix_of_what_was_not_seen_to_fail_alone(session, write):
+    write("conftest.py", "from slicecheck.running import referee\nreferee.CONFIRMATIONS = 0")
+    assert session(*MOODY, "--slicecheck-option=plan=split_v=wrong", "--slicecheck-jobs=1").returncode == 1
+    again = session(*MOODY, "--lf")
+    assert again.returncode == 0 and "PARTIAL" in again.stdout and "not been seen to fail alone" in again.stdout
+    assert "CONFORMS" in session(*MOODY, "-p", "no:cacheprovider").stdout
 
 
 @pytest.mark.parametrize("flags", [[], ["--slicecheck-out=out"]])

@@ -6,7 +6,7 @@ import contextlib
 import gc
 import json
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 import pytest
 
 from slicecheck.pytest_front.items import CaseItem, Cases, SuiteState, folder_name
+from slicecheck.pytest_front.last_failed import doubts, remember
 from slicecheck.pytest_front.suite import Suite
 from slicecheck.results.busy import within_allowance
 from slicecheck.results.outcome import Outcome
@@ -78,9 +79,11 @@ class Front:
         collected = list(items)
         yield
         if self._config.getoption("lf", False):  # alone, a failure that needs earlier calls would look mended
-            for state in filter(SuiteState.kept_state, self._states.values()):
-                others = [item for item in items if not (isinstance(item, CaseItem) and item.state is state)]
-                items[:] = others + [item for item in collected if isinstance(item, CaseItem) and item.state is state]
+            for state in self._states.values():
+                own = [item for item in collected if isinstance(item, CaseItem) and item.state is state]
+                known = doubts(self._config, state.key)
+                if any(known.get(item.name) == "stateful" for item in own):
+                    items[:] = [item for item in items if getattr(item, "state", None) is not state] + own
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, Any]:
@@ -114,7 +117,9 @@ class Front:
         for state in done:
             if len(done) > 1 and "out" in self._flags:
                 state.folder /= folder_name(state.key)
-            run = _run(state, selected)
+            last_failed = self._config.getoption("lf", False)
+            run = _run(state, selected, doubts(self._config, state.key) if last_failed else ())
+            remember(self._config, state.key, run)
             with contextlib.chdir(self._config.invocation_params.dir):  # a test may have left it
                 run = with_findings(run, state.corpus.entries, state.setup, time.monotonic() - self._started)
             try:
@@ -158,10 +163,13 @@ def _long_lived() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _run(state: SuiteState, selected: set[str]) -> Run:
+def _run(state: SuiteState, selected: set[str], unconfirmed: Container[str]) -> Run:
+    """`unconfirmed` has the ids of earlier failures that may have needed other cases."""
     assert state.adapter
     corpus = state.corpus
     entries = [e for e in corpus.entries if e.case.id in state.results or f"{state.key}::{e.case.id}" in selected]
     results = [state.results.get(e.case.id) or not_run(e, "pytest stopped early") for e in entries]
     selection = msgspec.structs.replace(corpus.selection, deselected=len(corpus.entries) - len(entries))
+    if selection.deselected and (count := sum(result.id in unconfirmed for result in results)):
+        selection = msgspec.structs.replace(selection, unconfirmed=count)
     return Run(state.adapter, corpus.oracle, selection, within_allowance(results), state.setup.disputed, corpus.digest)

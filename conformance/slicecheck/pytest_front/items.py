@@ -79,13 +79,6 @@ class SuiteState:
         set_aside(self.folder)
         set_aside(self.folder / folder_name(self.key))  # its place when several suites share --slicecheck-out
 
-    def kept_state(self) -> bool:
-        """Whether a failure of its last run needed earlier calls."""
-        try:
-            return any(result.after for result in Run.load(self.folder).results)
-        except InputError:
-            return False
-
     def folder_for(self, count: int) -> Path:
         """Where a run of that many of the cases writes: never over the report of them all."""
         if count < len(self.corpus.entries) or self.selection.rerun:
