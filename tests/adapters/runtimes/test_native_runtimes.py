@@ -101,7 +101,11 @@ OVERRUNS = """
 @pytest.mark.parametrize(
     ("checked", "failures"), [(False, set()), (True, {"small/thirds[float32]", "small/thirds[int8]"})]
 )
-def test_the_heap_check_shows_a_write_that_leaves_the_outputs_right(cli, write, small, tmp_path, checked, failures):
+@pytest.mark.parametrize("preloaded", ["", "libm.so.6"])
+def test_the_heap_check_shows_a_write_that_leaves_the_outputs_right(
+    cli, write, small, tmp_path, monkeypatch, checked, failures, preloaded
+):
+    monkeypatch.setenv("LD_PRELOAD", preloaded)
     require(ctypes.util.find_library("c_malloc_debug"), "glibc 2.34 or later")
     write("kernel.py", OVERRUNS)
     cli("run", "kernel.py:Kernel", f"--option=checked={checked}", "--cases", small, "--class=valid", "--out=out")

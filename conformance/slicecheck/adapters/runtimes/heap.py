@@ -29,14 +29,14 @@ def reach_small_blocks() -> None:
 def check_block_ends() -> dict[str, str]:
     """Has glibc abort where a block is freed that was overrun. Otherwise that is harmless or fatal by chance.
 
-    Returns what a reproduction script must be started with. It leaves alone a process that has a tool preloaded.
+    Returns what a reproduction script must be started with. An allocator that the user preloads comes first, and wins.
     """
     preloaded = os.environ.get("LD_PRELOAD", "")
     if _CHECKER in preloaded:
         return {"LD_PRELOAD": preloaded, "GLIBC_TUNABLES": os.environ.get("GLIBC_TUNABLES", "")}
-    if not preloaded and (library := ctypes.util.find_library(_CHECKER)):
+    if library := ctypes.util.find_library(_CHECKER):
         tunables = f"{os.environ.get('GLIBC_TUNABLES', '')}:glibc.malloc.check=3".lstrip(":")
-        raise Restart({"LD_PRELOAD": library, "GLIBC_TUNABLES": tunables})
+        raise Restart({"LD_PRELOAD": f"{preloaded}:{library}".lstrip(":"), "GLIBC_TUNABLES": tunables})
     return {}
 
 
