@@ -122,6 +122,8 @@ def test_a_smaller_run_shows_no_fix_of_a_failure_that_needs_earlier_calls(cli, m
     assert cli("run", *kernel, "--match", failure, "--out=alone").returncode == 0
     said = cli("diff", "whole", "alone").stdout
     assert "Fixes" not in said and f"Other changes: 1\n  {failure}: wrong -> pass" in said
+    assert cli("run", *kernel, "--option=n=49", "--out=moved").returncode == 1
+    assert "Fixes" not in cli("diff", "whole", "moved").stdout
 
 
 def test_a_cause_needs_its_run():

@@ -29,16 +29,16 @@ def diff(old: Run, new: Run, most: int | None) -> tuple[str, int]:
         raise InputError("the two runs have no case in common")
     sections: dict[str, list[str]] = {title: [] for title in _SECTIONS}
     left_out = [f"{id}: {_state(was)}" for id, was in before.items() if id not in after]
-    unproven = 0
+    unproven, keeps_state = 0, any(result.after for result in new.results)
     for id, now in after.items():
         was = before.get(id)
         section = _section(was, now)
         if section == "Fixes" and now.klass == CaseClass.DISPUTED and old.disputed != new.disputed:
             section = "Other changes"  # less may have been demanded of it
-        if section == "Fixes" and was and left_out:  # the failure may have needed calls that were not made again
+        if section == "Fixes" and was and (left_out or keeps_state):  # the failure may have moved, or lack its calls
             if was.after:
                 section = "Other changes"
-            else:
+            elif left_out:
                 unproven += was.may_need_others
         if section:
             change = f"{_state(was)} -> {_state(now)}" if was else _state(now)
