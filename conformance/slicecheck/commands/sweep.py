@@ -57,7 +57,7 @@ def command(
         op=op, dtype=dtype, max_rank=max_rank, klass=klass, having=having, without=without
     ).filter
     budget = seconds or (_SECONDS if count is None else None)
-    plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only)
+    plan = SweepPlan(wanted, load_profile(profile) if profile else Profile(), seed, count, budget, random_only, profile)
     text, status = sweep(plan, setup, out, forbid_skips)
     click.echo(text)
     return status

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import shlex
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -123,8 +123,7 @@ class Selection:
             entries = [entry for entry in entries if profile.accepts(entry.case, entry.golden.klass)]
         if latest := self.edition or profile.edition:
             entries = [entry for entry in entries if entry.case.edition <= latest]
-        if fixed := _named_features((self.filter, *profile.include, *profile.exclude)):
-            entries = [_with_decoy_in_claim(entry, fixed) for entry in entries]
+        entries = with_decoys_in_claim(entries, self.filter, profile)
         words = profile_in_words(profile, with_edition=not self.edition) if self.profile else ""
         outside = max(0, sum(file.total for file in files) - len(entries))
         engines = sorted({file.engine for file in files if file.entries})
@@ -163,15 +162,15 @@ class Selection:
         return [entry for entry in entries if entry.case.id in rerun.ids]
 
 
-def _named_features(rules: Iterable[Filter]) -> frozenset[str]:
-    return frozenset(feature for rule in rules for feature in (*rule.having, *rule.without))
-
-
-def _with_decoy_in_claim(entry: CorpusEntry, features: frozenset[str]) -> CorpusEntry:
+def with_decoys_in_claim(entries: list[CorpusEntry], rule: Filter, profile: Profile) -> list[CorpusEntry]:
     """A kernel that claims no wide strides must not die of a decoy that has one."""
-    if entry.case.index_mode != "runtime":
-        return entry
-    return entry._replace(case=dataclasses.replace(entry.case, decoy_keeps=features))
+    rules = rule, *profile.include, *profile.exclude
+    if not (named := frozenset(feature for each in rules for feature in (*each.having, *each.without))):
+        return entries
+    return [
+        e._replace(case=dataclasses.replace(e.case, decoy_keeps=named)) if e.case.index_mode == "runtime" else e
+        for e in entries
+    ]
 
 
 def _shard(entries: list[CorpusEntry], number: int, count: int) -> list[CorpusEntry]:

@@ -8,6 +8,7 @@ from itertools import islice, product
 
 import pytest
 
+import unsound
 from slicecheck.corpus.casefile import dump_cases, read_cases
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.profiles import load_profile
@@ -200,3 +201,25 @@ def test_bad_requests_are_refused_before_the_sweep(cli, write, arguments, messag
     mine = write("mine.yaml", "mine")
     run = cli("sweep", "reference", *arguments)
     assert (run.returncode, message in run.stderr, mine.read_text()) == (2, True, "mine")
+
+
+def test_a_decoy_keeps_to_the_sweeps_selection(cli, write):
+    kernel = """
+        from slicecheck.adapters.reference import run as reference
+
+        def run(call):
+            assert max(map(abs, call.params.strides), default=1) == 1
+            return [] if BROKEN and call.index_mode == "runtime" else reference(call)
+    """
+    flags = *QUICK, "--op=strided_slice", "--count=60", "--with=runtime-indices"
+    flags += tuple(f"--without={name}" for name in ("wide-stride", "ellipsis", "new-axis", "shrink"))
+    assert cli("sweep", write("narrow.py", kernel.replace("BROKEN", "False")), *flags).returncode == 0
+    found = cli("sweep", write("narrow.py", kernel.replace("BROKEN", "True")), *flags)
+    assert found.returncode == 1
+    write("narrow.py", kernel.replace("BROKEN", "False"))
+    assert cli(*shlex.split(found.stdout.splitlines()[-1])[1:]).returncode == 0
+
+
+def test_no_command_is_offered_for_what_passes_alone(cli):
+    found = cli("sweep", f"{unsound.__file__}:Periodic", *QUICK, "--count=120")
+    assert found.returncode == 1 and found.stdout.endswith("to see that again, repeat this sweep.\n")

@@ -27,6 +27,7 @@ class SweepPlan:
     count: int | None = None  # of random cases
     seconds: float | None = None  # for both parts together
     random_only: bool = False
+    profile_name: str | None = None
 
     def accepts(self, case: Case, klass: str) -> bool:
         return self.filter.accepts(case, klass) and self.profile.accepts(case, klass)

@@ -14,6 +14,8 @@ from pathlib import Path
 from slicecheck.contract import DeviceLost
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.entries import CorpusEntry
+from slicecheck.corpus.filters import Filter
+from slicecheck.corpus.selection import SelectionRecord, with_decoys_in_claim
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.verdict import lack_of_evidence, objection
@@ -80,13 +82,24 @@ def sweep(plan: SweepPlan, setup: Setup, out: Path | None, forbid_skips: bool = 
         call = f"{case.op} {case.dtype} {list(case.shape)} {case.notation[:200]}"
         lines.append(f"  {finding.outcome}: {call}{': ' if message else ''}{message}")
     if findings:
-        lines.append(f"{tally.failed:,} failed, {len(findings)} saved. To reproduce:")
-        claim = ["--profile", "full"] if forbid_skips else []  # under a profile, `run` fails a skip too
-        rerun = shlex.join([*runner.adapter.command("run", setup.disputed), *claim])
-        return "\n".join([*lines, f"  {rerun} --cases {quoted(path)}"]), 1
+        lines.append(f"{tally.failed:,} failed, {len(findings)} saved.")
+        if tally.stateful:
+            lines[-1] += " What needs earlier calls passes alone: to see that again, repeat this sweep."
+        if tally.stateful < tally.failed:
+            decoys = any(finding.entry.case.decoy_keeps for finding in findings)
+            rerun = shlex.join([*runner.adapter.command("run", setup.disputed), *_claim(plan, decoys, forbid_skips)])
+            lines[-1] += f" To reproduce{' the rest' if tally.stateful else ''}:\n  {rerun} --cases {quoted(path)}"
+        return "\n".join(lines), 1
     if not tally.stopped and (lack := lack_of_evidence(tally.outcomes)):
         return "\n".join([*lines, lack]), 1
     return "\n".join([*lines, _nothing_found(tally)]), 3 if tally.stopped or not tally.outcomes else 0
+
+
+def _claim(plan: SweepPlan, decoys: bool, forbid_skips: bool) -> list[str]:
+    """The flags with which `run` chooses the same `decoys`, and fails a skip, which it does under any profile."""
+    profile = (plan.profile_name if decoys else None) or ("full" if forbid_skips else None)
+    rule = plan.filter if decoys else Filter()
+    return SelectionRecord(("builtin",), having=rule.having, without=rule.without, profile=profile).flags()
 
 
 def _judged(
@@ -108,7 +121,7 @@ def _judged(
                 entries.append(CorpusEntry(case, golden))
             else:
                 yield None
-        for entry in runner.start(entries):
+        for entry in runner.start(with_decoys_in_claim(entries, plan.filter, plan.profile)):
             in_time()
             if (result := runner.result(entry)).outcome == Outcome.NOT_RUN:
                 raise DeviceLost(result.message)
