@@ -22,7 +22,7 @@ from slicecheck.corpus.profiles import Profile, load_profile
 from slicecheck.support.errors import InputError
 from slicecheck.support.text import counted
 
-_NOT_FLAGS = ("profile_words", "outside", "need_models", "deselected", "untested_operators", "unconfirmed")
+_NOT_FLAGS = ("profile_words", "outside", "need_models", "deselected", "untested_operators", "unconfirmed", "maybe_old")
 
 
 class SelectionRecord(Struct, frozen=True, omit_defaults=True):
@@ -50,6 +50,7 @@ class SelectionRecord(Struct, frozen=True, omit_defaults=True):
     deselected: int = 0  # by pytest
     untested_operators: int = 0  # of a user's models, which `extract` could not turn into cases
     unconfirmed: int = 0  # cases of `failed` that may have failed there only because of the calls that are left out
+    maybe_old: int = 0  # imported cases whose files an earlier run may have left
 
     @property
     def filter(self) -> Filter:

@@ -27,7 +27,7 @@ def _join(shards: list[Run]) -> Run:
     def traits(run: Run) -> dict[str, object]:
         return {
             "number of shards": _shard(run)[1],
-            "selection": replace(run.selection, shard=None),
+            "selection": replace(run.selection, shard=None, maybe_old=0),
             "cases": run.corpus,
             "adapter version": run.adapter.version,
             "the adapter's source": run.adapter.source,
@@ -48,7 +48,7 @@ def _join(shards: list[Run]) -> Run:
         first,
         # Two builds of one source often differ, so this is no reason to refuse.
         adapter=replace(first.adapter, builds=tuple(sorted({b for shard in shards for b in shard.adapter.builds}))),
-        selection=replace(first.selection, shard=None),
+        selection=replace(first.selection, shard=None, maybe_old=sum(shard.selection.maybe_old for shard in shards)),
         results=within_allowance(results),
         findings=(),  # each shard's know nothing of the others' failures
         allow_skips=all(shard.allow_skips for shard in shards),

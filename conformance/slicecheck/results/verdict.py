@@ -134,6 +134,8 @@ def _limits(run: Run) -> Iterator[tuple[str, str]]:
         yield "partial", f"the shards ran {count} different builds of the library, so none ran every case"
     if count := run.selection.unconfirmed:
         yield "partial", f"{counted(count, 'case')} had not been seen to fail alone, so only a whole run shows the fix"
+    if count := run.selection.maybe_old:
+        yield "partial", f"by their times, the files of {counted(count, 'case')} may be from an earlier run"
     if count := run.selection.untested_operators:
         yield "partial", f"{counted(count, 'operator')} of the model untested, since `extract` left them out"
 

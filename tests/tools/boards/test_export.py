@@ -212,7 +212,46 @@ def test_parallel_workers_are_judged_by_their_pauses(tmp_path, times, stale):
         folder.mkdir()
         (folder / "output0.npy").touch()
         os.utime(folder / "output0.npy", (time, time))
-    assert {int(folder.name) for folder in leftovers(tmp_path, folders)} == stale
+    assert {int(folder.name) for folder in leftovers(tmp_path, folders).stale} == stale
+
+
+@pytest.mark.parametrize(
+    ("created", "times", "stale", "doubtful"),
+    [
+        ([0, 0.1, 0.2, 0.3, 0.4], [6, 3.1, 6.2, 0.3, 6.4], {1, 3}, set()),  # from two earlier runs
+        ([0, 0.1, 0.2, 0.3, 0.4], [0, 3.1, 3.2, 0.3, 3.4], {0, 3}, set()),  # the first case is one of them
+        ([0, 0.1, 0.2, 0.3, 0.4], [0, 3.4, 3.3, 3.2, 3.1], {0}, set()),
+        ([0, 0.1, 0.2, 0.3, 0.4], [3, 0.1, 0.2, 0.3, 0.4], {1, 2, 3, 4}, set()),  # it died in its second case
+        ([3, 0.1, 3.2, 3.3, 3.4], None, {1}, set()),  # it writes new files, and missed one
+        ([3, 0.1, 0.2, 0.3, 0.4], None, set(), {1, 2, 3, 4}),  # it died, or one of its threads was slow
+        ([0, 0.1, 0.2, 0.3, 0.4], [3, 6.1, 6.2, 6.3, 6.4], set(), {0}),  # it missed one, or its second was slow
+        ([0, 0.1, 0.2, 0.3, 0.4], [3, 3.1, 3.2, 3.3, 3.4], set(), set()),  # a whole second run
+        ([0, 2, 4, 6, 20], None, set(), set()),  # one slow run
+    ],
+)
+def test_a_short_pause_needs_more_signs_of_a_second_run(tmp_path, created, times, stale, doubtful):
+    folders = [tmp_path / str(number) for number in range(len(created))]
+    for folder, first, last in zip(folders, created, times or created, strict=True):
+        folder.mkdir()
+        (folder / "output0.npy").touch()
+        os.utime(folder / "output0.npy", (last, last))
+        os.utime(folder, (first, first))
+    assert [{int(folder.name) for folder in found} for found in leftovers(tmp_path, folders)] == [stale, doubtful]
+
+
+def test_files_that_may_be_old_make_the_verdict_partial(cases, cli, tmp_path):
+    folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/box*"))
+    dated(folder, [12, 10, 10.1])
+    done = cli("import", folder, folder)
+    assert done.returncode == 0 and "PARTIAL: by their times, the files of 2 cases may be" in done.stdout
+
+
+def test_a_listed_mark_of_a_crash_counts_until_it_is_removed(cases, tmp_path):
+    folder = answer_rightly(exported(cases, tmp_path / "export", "npy", match="*/box*"))
+    places = [case["folder"] for case in listed(folder).values()]
+    (folder / "written.txt").write_text("".join(f"{at}/status.txt\n{at}/output0.npy\n" for at in places))
+    (folder / places[1] / "status.txt").write_text("crashed")
+    assert unusual(judged(folder, folder)) == {"box[int8]": "crash"}
 
 
 @pytest.mark.parametrize("form", ["{}", "./{}", "/data/local/tmp/out/{}\r", "C:/out/{}"])

@@ -252,3 +252,13 @@ def test_two_boards_with_one_image_are_judged_rightly_or_refused(lines_of, statu
         assert {status(mixed(rng, right, other)) for _ in range(40)} <= allowed
     in_step = [line for pair in zip(lines_of("traps"), right, strict=False) for line in pair]
     assert status(in_step + right[len(in_step) // 2 :]) == 2
+
+
+def test_a_log_in_two_files_blames_no_kernel_and_hides_no_crash(program, read):
+    lines = log_of(program).splitlines(True)
+    for cut in range(2, 12):
+        pieces = b"".join(lines[:cut]), b"".join(lines[cut:])
+        assert not any(result.failed for result in read(*pieces).values())
+    crashed = log_of(program, "traps")
+    late = b"".join(lines[len(crashed.splitlines()) :])  # of another board
+    assert read(crashed, late, log_of(program))["box[int8]"].outcome == "not_run"

@@ -26,7 +26,7 @@ from slicecheck.tools.boards.text import excerpt
 
 _TEXT_LINES = 200  # kept from the start of what a case printed, and from its end
 _STOPPED = Reply("lost", "a run stops here, and the log is too damaged to show if the kernel crashed", reason=SUSPECT)
-_SILENT = Reply("crash", "the log stops in this case: the kernel crashed or hung, unless the capture was ended early")
+SILENT = Reply("crash", "the log stops in this case: the kernel crashed or hung, unless the capture was ended early")
 
 
 class Mixed(Exception):
@@ -172,7 +172,7 @@ class Boots:
             crash = Reply("crash", "the target restarted in this case: the kernel crashed or hung")
             return _STOPPED if boot.doubtful else crash
         if boot is self._latest:
-            return DAMAGED if boot.doubtful else _SILENT
+            return DAMAGED if boot.doubtful else SILENT
         if self._mixed and not boot.doubtful:
             raise Mixed(f"one of them stops in case {self._numbers[boot.at.case]}, which may have crashed")
         return _STOPPED

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,15 +16,17 @@ from slicecheck.support import limits
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import read_bytes, shown
 from slicecheck.support.text import counted
+from slicecheck.tools.boards.boots import SILENT
 from slicecheck.tools.boards.controls import controlled
 from slicecheck.tools.boards.leftovers import LIST_FILE
-from slicecheck.tools.boards.log import read_log
+from slicecheck.tools.boards.log import opens_inside, read_log
 from slicecheck.tools.boards.manifest import Item, Manifest
 from slicecheck.tools.boards.outputs import read_outputs
 from slicecheck.tools.boards.rebuild import SUSPECT
 from slicecheck.tools.boards.text import decoded
 
 _HINTS = 6
+_SPLIT = Reply("lost", "one log stops in this case, and another begins in it", reason=SUSPECT)
 
 
 class Imported(NamedTuple):
@@ -43,9 +45,19 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
     judged: dict[int, Result] = {}
     suspects: dict[int, Result] = {}
     versions: set[str] = set()
+    maybe_old: set[int] = set()
+    logs = {source: _read(source, manifest) for source in sources if not source.is_dir()}
+    continued = {log: opens_inside(text, manifest) for log, text in logs.items()}
     for source in sources:
         own: dict[int, Result] = {}
-        for number, reply in _replies(source, manifest, versions):
+        elsewhere = {number for other, number in continued.items() if other != source}
+        if source in logs:
+            replies = read_log(logs[source], shown(source), manifest, versions)
+        else:
+            replies = read_outputs(source, manifest, maybe_old)
+        for number, reply in replies:
+            if number in elsewhere and reply.message == SILENT.message:
+                reply = _SPLIT
             result = _result(items[number - 1], reply, disputed)
             own[number] = max(own.get(number, result), result, key=_gravity)
             if reply.reason == SUSPECT:
@@ -56,21 +68,23 @@ def import_run(manifest: Manifest, sources: Sequence[Path], name: str, disputed:
     judged |= suspects
     results = {item.number: judged.get(item.number) or result_of(item.entry, _absent(item)) for item in items}
     adapter, cases = AdapterRecord(name, ", ".join(sorted(versions))), list(controlled(items, results))
-    run = Run(adapter, head.oracle, head.selection, cases, disputed, head.corpus, imported=head.kind)
+    selection = replace(head.selection, maybe_old=len(maybe_old))
+    run = Run(adapter, head.oracle, selection, cases, disputed, head.corpus, imported=head.kind)
     gaps = [] if run.complete else [item for item in items if item.place.image and _is_gap(results[item.number])]
     hints = _hints(gaps, {items[number - 1].place.image for number in suspects})
+    if len(continued) > 1 and not run.complete:
+        pieces = (log for log, number in continued.items() if number)
+        hints += [f"{shown(log)} begins in mid-case. If it continues another log, join the two." for log in pieces]
     for folder in (source for source in sources if source.is_dir() and not (source / LIST_FILE).is_file()):
         hints.append(f"{shown(folder)} has no {LIST_FILE}, so only the files' times suggest that one run wrote them.")
     return Imported(run, hints)
 
 
-def _replies(source: Path, manifest: Manifest, versions: set[str]) -> Iterable[tuple[int, Reply]]:
-    if source.is_dir():
-        return read_outputs(source, manifest)
-    text = decoded(read_bytes(source, limits.SERIAL_LOG_BYTES))
+def _read(log: Path, manifest: Manifest) -> str:
+    text = decoded(read_bytes(log, limits.SERIAL_LOG_BYTES))
     if manifest.head.kind != "c":
-        raise InputError(f"{shown(source)}: it is a file, but a `{manifest.head.kind}` export answers with a folder")
-    return read_log(text, shown(source), manifest, versions)
+        raise InputError(f"{shown(log)}: it is a file, but a `{manifest.head.kind}` export answers with a folder")
+    return text
 
 
 def _result(item: Item, reply: Reply, disputed: str) -> Result:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from itertools import accumulate
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from slicecheck.support import limits
 from slicecheck.support.files import read_bytes
@@ -17,17 +18,33 @@ OUTPUT = re.compile(r"output(0|[1-9][0-9]*)\.(?:npy|bin)")
 _SHAPE = re.compile(r"output[0-9]+\.shape")
 _PAUSE_SECONDS = 1.0  # the least between two runs; copying a folder in some other order leaves no such pause
 
-_Dated = list[tuple[float, Path]]  # for each answer file, its time and its folder
+
+class Leftovers(NamedTuple):
+    stale: dict[Path, str]  # each with the reason why it does not count
+    doubtful: set[Path]  # their times fit two runs as well as one
 
 
-def leftovers(root: Path, folders: list[Path]) -> dict[Path, str]:
-    """Those of the folders, which are in the manifest's order, each with the reason why it does not count."""
+class _File(NamedTuple):
+    time: float
+    place: int  # of its folder in the manifest
+    rewritten: bool  # it is newer than its folder, whose time is that of the last file to be created
+
+
+def leftovers(root: Path, folders: list[Path]) -> Leftovers:
+    """Of the folders, which are in the manifest's order."""
     if (root / LIST_FILE).is_file():
-        return _unlisted(root / LIST_FILE, folders)
-    times = [(time, folder) for folder in folders for time in sorted(map(_written, _answers(folder)))]
-    stale = _overtaken_in_order(times) | _before_a_long_pause(times) | set(filter(_status_is_outdated, folders))
+        return Leftovers(_unlisted(root / LIST_FILE, folders), set())
+    files = sorted(
+        _File(time, place, time > _written(folder) + _PAUSE_SECONDS)
+        for place, folder in enumerate(folders)
+        for time in map(_written, _answers(folder))
+    )
+    old, doubtful = _before_a_second_run(files)
+    stale = {folders[file.place] for file in files[: max(old, _before_a_long_pause(files))]}
+    stale.update(filter(_status_is_outdated, folders))
     advice = f"empty the folder of outputs and run again, or list the run's files in {LIST_FILE}"
-    return dict.fromkeys(stale, f"by their times, an earlier run left files for this case; {advice}")
+    reasons = dict.fromkeys(stale, f"by their times, an earlier run left files for this case; {advice}")
+    return Leftovers(reasons, {folders[file.place] for file in files[:doubtful]} - stale)
 
 
 def _unlisted(path: Path, folders: list[Path]) -> dict[Path, str]:
@@ -41,29 +58,42 @@ def _unlisted(path: Path, folders: list[Path]) -> dict[Path, str]:
         present = {file.name for file in _answers(folder)}
         if extra := present - listed[folder.name]:
             reasons[folder] = f"{LIST_FILE} does not list its {min(extra)}, which an earlier run may have left"
-        elif missing := listed[folder.name] - present:
+        elif missing := listed[folder.name] - present - {STATUS_FILE}:  # `crashed` is removed after the call
             reasons[folder] = f"{LIST_FILE} lists its {min(missing)}, which is missing"
     return reasons
 
 
-def _overtaken_in_order(times: _Dated) -> set[Path]:
-    """A harness that went through the cases in order, and missed some, leaves those older than the first case."""
-    started = _of_first_case(times)
-    old = [(time, folder) for time, folder in times if time < started - _PAUSE_SECONDS and folder != times[0][1]]
-    new = [(time, folder) for time, folder in times if time >= started - _PAUSE_SECONDS]
-    return {folder for _, folder in old} if old + new == sorted(old + new) else set()
+def _before_a_second_run(files: list[_File]) -> tuple[int, int]:
+    """How many of the oldest files are from before a pause between two runs, and how many may be.
+
+    One slow case among parallel workers also overtakes, and a second run that is whole also rewrites.
+    """
+    furthest = list(accumulate((file.place for file in files), max))
+    first_rewritten = next((i for i, file in enumerate(files) if file.rewritten), len(files))
+    in_order, rewritten, doubtful = True, 0, 0
+    for cut in reversed(range(1, len(files))):
+        before, after, count = files[cut - 1], files[cut], len(files) - cut
+        rewritten += after.rewritten
+        if after.time - before.time > _PAUSE_SECONDS:
+            overtook, again, most = in_order and after.place < furthest[cut - 1], 2 * rewritten > count, count > cut
+            if (overtook and (again or most)) or (again and most and first_rewritten >= cut):
+                return cut, doubtful
+            if overtook or again:
+                doubtful = max(doubtful, cut)
+        in_order &= before.place <= after.place
+    return 0, doubtful
 
 
-def _before_a_long_pause(times: _Dated) -> set[Path]:
+def _before_a_long_pause(files: list[_File]) -> int:
     """Parallel workers and copies keep no order. There, a run starts after a pause that no slow case explains."""
-    started, longest, ended = _of_first_case(times), limits.CASE_SECONDS, None
-    for later, earlier in pairwise(sorted((time for time, _ in times), reverse=True)):
-        if later - earlier > longest:
-            longest = later - earlier
-            if later <= started:
-                ended = earlier
-                break
-    return {folder for time, folder in times if ended is not None and time <= ended}
+    first_case, longest = min((file.place for file in files), default=0), limits.CASE_SECONDS
+    started = max((file.time for file in files if file.place == first_case), default=0)
+    for cut in reversed(range(1, len(files))):
+        if (pause := files[cut].time - files[cut - 1].time) > longest:
+            if files[cut].time <= started:
+                return cut
+            longest = pause
+    return 0
 
 
 def _status_is_outdated(folder: Path) -> bool:
@@ -72,10 +102,6 @@ def _status_is_outdated(folder: Path) -> bool:
     if not status.is_file() or not any(_written(file) > _written(status) for file in _answers(folder)):
         return False
     return decoded(read_bytes(status, limits.SERIAL_LOG_BYTES)).strip().lower().startswith(("refused", "unsupported"))
-
-
-def _of_first_case(times: _Dated) -> float:
-    return max((time for time, folder in times if folder == times[0][1]), default=0)
 
 
 def _answers(folder: Path) -> list[Path]:

@@ -43,3 +43,9 @@ def read_log(text: str, name: str, manifest: Manifest, versions: set[str]) -> It
         except Mixed as error:
             mixed = f"{name}: it mixes the lines of two runs of image {image}, and {error}"
             raise InputError(f"{mixed}; run it again, with a log for each board") from None
+
+
+def opens_inside(text: str, manifest: Manifest) -> int | None:
+    """The number of the case in whose middle the log begins, if it does."""
+    first = next((line for line in read_lines(text, manifest.id) if line.export), None)
+    return first.number if first and first.kind not in ("start", "begin", "done") else None

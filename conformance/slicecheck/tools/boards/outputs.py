@@ -27,8 +27,8 @@ _STATUS: dict[str, ReplyKind] = {
 _TEXT_BYTES = 16 << 20
 
 
-def read_outputs(root: Path, manifest: Manifest) -> Iterator[tuple[int, Reply]]:
-    """The reply of each case that has one, with the case's number."""
+def read_outputs(root: Path, manifest: Manifest, maybe_old: set[int]) -> Iterator[tuple[int, Reply]]:
+    """The reply of each case that has one, with its number. Adds to `maybe_old` what an earlier run may have left."""
     if manifest.head.kind == "c":
         raise InputError(f"{shown(root)}: it is a folder, but a `c` export answers with a log; name the log files")
     if (root / NAME).is_file() and (other := read_manifest(root).id) != manifest.id:
@@ -43,7 +43,8 @@ def read_outputs(root: Path, manifest: Manifest) -> Iterator[tuple[int, Reply]]:
     if not folders:
         example = items[0].place.folder
         raise InputError(f"{shown(root)}: it has no case folder of export {manifest.id}, such as {example}")
-    stale = leftovers(root, [folder for _, folder in folders])
+    stale, doubtful = leftovers(root, [folder for _, folder in folders])
+    maybe_old.update(item.number for item, folder in folders if folder in doubtful and not item.is_control)
     for item, folder in folders:
         try:
             if reply := Reply("lost", stale[folder]) if folder in stale else _reply(folder, item):
