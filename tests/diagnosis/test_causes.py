@@ -11,6 +11,7 @@ from msgspec.structs import replace as replace_fields
 from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
+from slicecheck.corpus.case import Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection, SelectionRecord
 from slicecheck.diagnosis.causes import evidence
@@ -325,6 +326,40 @@ def test_two_bugs_in_one_operator_get_a_cause_each(first, second):
 def test_a_bug_about_values_is_one_and_shows_on_one_element(fault):
     (cause,) = Study(find(fault).run, chosen(16)).causes
     assert cause.example.shape == (1,) and len({result.dtype for result in cause.members}) > 1
+
+
+@pytest.mark.slow
+def test_a_bug_that_needs_three_pieces_is_not_one_that_needs_a_rank():
+    def kernel(call):
+        outputs = right(call)
+        if len(outputs) > 2:
+            outputs[2] = call.input.ravel()[: outputs[2].size].reshape(outputs[2].shape)
+        if call.input.ndim > 1 and outputs[0].shape[-1] < call.input.shape[-1]:
+            outputs[0] = call.input.ravel()[: outputs[0].size].reshape(outputs[0].shape)
+        return outputs
+
+    titles = Study(kernel, chosen(4, op=("split_v",), dtype=("float32",))).titles
+    assert len(titles) == 2 and sum("3 outputs or more" in title for title in titles) == 1
+
+
+def test_the_two_ends_of_a_range_are_two_bugs_if_they_fail_in_other_ways():
+    def kernel(call):
+        features = Case("", call.input.shape, call.dtype, call.params).features
+        if "clamped-end" in features:
+            raise Refused("end is past the axis")
+        return [y[..., None] if "clamped-begin" in features else y for y in right(call)]
+
+    assert len(Study(kernel, chosen(4, op=("strided_slice",), dtype=("float32",))).causes) == 2
+
+
+def test_a_lost_tail_is_not_about_values_where_it_holds_zeros():
+    def kernel(call):
+        y = right(call)[0].copy()
+        if y.ndim and y.itemsize < 4 and call.dtype not in ("int4", "string"):
+            y[..., y.shape[-1] - y.shape[-1] % (4 // y.itemsize) :] = 0
+        return [y]
+
+    assert Study(kernel, chosen(4, op=("slice",))).titles == ["SLICE on 9 dtypes: output never written"]
 
 
 def test_a_refusal_is_told_in_the_kernels_words_for_its_own_call():

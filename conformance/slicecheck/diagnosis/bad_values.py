@@ -13,7 +13,7 @@ from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
 from sliceoracle.dtypes import DTYPES, to_bytes
 
-_PLAIN = ("1", "0", "100")  # few bugs change all of these
+_PLAIN = ("1", "0", "100", "1073741824")  # few bugs change all of these
 
 
 def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
@@ -30,7 +30,8 @@ def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
         return None
     if (as_float := _holding(with_dtype(copy, "float32"), text)) and _changed(as_float, lab):
         failing = as_float
-    others = filter(None, (_holding(failing, text) for text in _PLAIN))
+    # Where nothing is written, the value that happened to be there passes.
+    others = filter(None, (_holding(failing, text) for text in _PLAIN if wrong not in (text, f"{text}.0")))
     return next(((failing, other) for other in others if (seen := lab.result(other)) and holds(seen)), None)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from slicecheck.diagnosis.likeness import PATHS, are_variants, need_the_same, same_dtypes
+from slicecheck.diagnosis.likeness import PATHS, are_variants, in_common, need_the_same, same_dtypes
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits
 from slicecheck.diagnosis.translation import Link
@@ -89,7 +89,7 @@ def _share_a_feature(a: Bug, b: Bug) -> bool:
     shared = (a.core & b.core) - PATHS
     if not (a.core <= b.core or b.core <= a.core):  # each needs something of its own, so more must speak for it
         shared -= {"negative-stride"}  # many a wrong bound shows best in reverse
-        if {trail.manner for trail in a.trails}.isdisjoint(trail.manner for trail in b.trails):
+        if _fail_unlike(a, b):
             return False
     return bool(shared) and _may_be_one(a, b)
 
@@ -113,4 +113,10 @@ def _may_be_one(a: Bug, b: Bug) -> bool:
             ours.case.op == theirs.case.op and same_dtypes(ours, theirs) and not (told and ours.manner != theirs.manner)
         )
 
-    return any(compatible(*pair) for pair in itertools.product(a.trails, b.trails))
+    pairs = list(itertools.product(a.trails, b.trails))
+    only_akin = (a.core & b.core).difference(*(in_common(*pair) for pair in pairs))
+    return any(compatible(*pair) for pair in pairs) and not (only_akin and _fail_unlike(a, b))
+
+
+def _fail_unlike(a: Bug, b: Bug) -> bool:
+    return {trail.manner for trail in a.trails}.isdisjoint(trail.manner for trail in b.trails)

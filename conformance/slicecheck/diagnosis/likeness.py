@@ -7,6 +7,7 @@ import math
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
 from slicecheck.diagnosis.looks import Look, may_agree
 from slicecheck.diagnosis.trails import Trail
+from slicecheck.diagnosis.traits import family
 from slicecheck.results.outcome import Outcome
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
@@ -23,6 +24,8 @@ def need_the_same(a: Trail, b: Trail) -> bool:
     if a.case.op == b.case.op and a.of_value and b.of_value:
         return ("int" in a.case.dtype) == ("int" in b.case.dtype)
     if not a.families or a.families != b.families or not same_dtypes(a, b):
+        return False
+    if a.manner != b.manner and not in_common(a, b):
         return False
     # Wrong answers of two operators can be compared, and have been.
     return a.case.op == b.case.op or (a.manner == b.manner and a.result.outcome != Outcome.WRONG)
@@ -43,6 +46,12 @@ def are_variants(a: Trail, b: Trail) -> bool:
     return _fail_alike(a, b) and any(sign(plain, other) for sign in signs)
 
 
+def in_common(a: Trail, b: Trail) -> frozenset[str]:
+    """The families of the very features that both need. A clamped begin and a clamped end are only akin."""
+    names = {family(feature) for feature in a.core}
+    return frozenset(family(feature) or feature for feature in (a.core & b.core) - names)
+
+
 def same_dtypes(a: Trail, b: Trail) -> bool:
     if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
         return True  # it is about these parameters
@@ -57,6 +66,9 @@ def _same_bytes(a: Trail, b: Trail) -> bool:
     """A loop over bytes goes wrong in each narrow dtype, at another number of elements."""
     if a.core or b.core or a.of_value or b.of_value or a.case.op != b.case.op or not _fail_alike(a, b):
         return False
+    for flags, other in ((a, b), (b, a)):  # a wrong bool is often right by chance, so it may need a few more
+        if flags.case.dtype == "bool" and {"int8", "uint8"} <= other.reach.dtypes:
+            return other.case.size <= flags.case.size <= _SPREAD * other.case.size
     (narrow, low), (wide, high) = sorted((DTYPES[t.case.dtype].bits, t.case.size) for t in (a, b))
     return 0 < narrow < wide < 32 and 1 < high < low and abs(wide * high - narrow * low) < wide
 
@@ -78,6 +90,8 @@ def _same_but_for_direction(a: Trail, b: Trail) -> bool:
 
 def _same_threshold(plain: Trail, other: Trail) -> bool:
     """A failure that needs only a size shows under other features too, at about that size and at no lower rank."""
+    if other.traits.outputs < plain.traits.outputs:
+        return False
     if plain.core or plain.result.detail.symptom != other.result.detail.symptom:
         return False
     telling = not other.core or plain.case.size >= _TELLING_SIZE

@@ -15,6 +15,7 @@ from slicecheck.corpus.smaller import CONVERTED, HARMLESS
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
 
+_OUTPUTS = "{:,} outputs or more"
 # Of sizes that explain a failure equally well, the first is named.
 SIZES = (
     "a row of {:,} or more",
@@ -23,7 +24,7 @@ SIZES = (
     "an output row of {:,} or more",
     "an output of {:,} elements or more",
     "an output of {:,} rows or more",
-    "{:,} outputs or more",
+    _OUTPUTS,
     "a start at {:,} or later",
     "a read at offset {:,} or later",
     "an index of magnitude {:,} or more",
@@ -57,6 +58,10 @@ class Traits(NamedTuple):
     def core(self) -> frozenset[str]:
         """The features that shrinking would have dropped, had the failure done without them."""
         return self.features - _INCIDENTAL
+
+    @property
+    def outputs(self) -> int:
+        return self.sizes[SIZES.index(_OUTPUTS)]
 
 
 def traits_of(case: Case) -> Traits:
