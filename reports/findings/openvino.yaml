@@ -21,6 +21,6 @@ cases:
   - {name: vector-axis, why: "SPLIT takes no axis of shape [1].", op: split, shape: [2], axis: 0, num_splits: 2, context: vector-axis}
   - {name: length-past-24-bits, why: "A length past 2^24 is rounded, and the last element is lost.", dtype: int8, shape: [16777218],
      index: "1::1048576"}
-  - {name: empty-ellipsis, why: An ellipsis that stands for no axis reads the wrong elements., shape: [4], index: "..., 1:3",
-     expect: disputed, values: [1, 2, 3, 4]}
+  - {name: empty-ellipsis, why: "An ellipsis that stands for no axis reads the wrong elements, and writes past the output.",
+     shape: [4], index: "..., 1:3", expect: disputed, values: [1, 2, 3, 4]}
   - {name: huge-stride, why: Stride INT32_MIN crashes., shape: [5], index: "4:0:-2147483648", expect: disputed, values: [1, 2, 3, 4, 5]}
