@@ -362,6 +362,24 @@ def test_a_lost_tail_is_not_about_values_where_it_holds_zeros():
     assert Study(kernel, chosen(4, op=("slice",))).titles == ["SLICE on 9 dtypes: output never written"]
 
 
+def test_a_reversal_is_one_bug_however_its_end_is_spelt():
+    def kernel(call):
+        (y,) = right(call)
+        return [call.input if y.shape == call.input.shape else y]
+
+    assert len(Study(kernel, chosen(op=("strided_slice",), dtype=("float32",), max_rank=2)).causes) == 1
+
+
+@pytest.mark.slow
+def test_failures_that_are_too_large_to_try_join_the_bug_of_their_length():
+    entries = chosen(max_elements=1 << 25, op=("strided_slice",))
+    entries = [
+        e for i, e in enumerate(entries) if (i % 40 == 0 and e.case.size < 3000) or max((0, *e.case.shape)) >> 24
+    ]
+    (cause,) = Study(find("length-in-float32").run, entries, calls=1500).causes
+    assert "16,777,217" in cause.title and "empty" not in cause.title
+
+
 def test_a_refusal_is_told_in_the_kernels_words_for_its_own_call():
     notes = "slicecheck: called first with the decoy x[1:]", "for the decoy", f"slicecheck: {OWN_INDICES}"
     case = {"id": "a", "klass": "valid", "op": "slice", "dtype": "int8", "shape": (2,)}

@@ -14,7 +14,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.joining import Bug, join
-from slicecheck.diagnosis.lab import Ask, Lab, Spent
+from slicecheck.diagnosis.lab import MOST_ELEMENTS, Ask, Lab, Spent
 from slicecheck.diagnosis.looks import Look, look
 from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
@@ -143,6 +143,8 @@ class _Inquiry:
             # The interpreter's other dtypes were never tried.
             dtypes = trail.reach.dtypes if failure.case.dtype in failure.case.params.DTYPES else frozenset()
             alike = alike and trail.may_look(failure.look)
+            if MOST_ELEMENTS < max(trail.case.shape, default=0) <= max(failure.case.shape, default=0):
+                return alike  # only an empty input with such an axis can be tried, so the trail has idle features
             return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
         return max((t for t in self.trails if t.case.op == failure.case.op and fits(t)), key=_narrowness, default=None)

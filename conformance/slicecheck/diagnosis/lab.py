@@ -19,7 +19,7 @@ from sliceoracle.witness import ask_rules
 
 Ask = Callable[[CorpusEntry], Result]
 
-_ELEMENTS = 1 << 21  # one larger call would take much of the budget
+MOST_ELEMENTS = 1 << 21  # one larger call would take much of the budget
 
 
 class Spent(Exception):
@@ -45,7 +45,7 @@ class Lab:
 
     def _run(self, case: Case) -> tuple[Case, Result] | None:
         klass = certain_class(case)
-        if not klass or case.size > _ELEMENTS:
+        if not klass or case.size > MOST_ELEMENTS:
             return None
         if not self._calls_left:
             raise Spent

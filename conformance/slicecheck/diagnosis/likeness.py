@@ -42,7 +42,7 @@ def are_variants(a: Trail, b: Trail) -> bool:
     if _same_but_for_direction(a, b):
         return True
     plain, other = sorted((a, b), key=lambda trail: (len(trail.core), trail.case.size))
-    signs = _same_threshold, _same_runs, _same_but_empty, _same_wrong_rank
+    signs = _same_threshold, _same_runs, _same_reversal, _same_but_empty, _same_wrong_rank
     return _fail_alike(a, b) and any(sign(plain, other) for sign in signs)
 
 
@@ -117,6 +117,14 @@ def _runs(case: Case) -> tuple[int, int]:
         if kept != range(length):
             break
     return run, math.prod(windows[0].shape) // max(run, 1)
+
+
+def _same_reversal(a: Trail, b: Trail) -> bool:
+    """To end on element 0, a reversal needs a mask or an end outside the axis. Then neither is the bug."""
+    if "negative-stride" not in a.core & b.core or a.case.shape != b.case.shape:
+        return False
+    ours, theirs = (legal_windows(trail.case.params, trail.case.shape) for trail in (a, b))
+    return ours == theirs and bool(ours and all(ours[0].axes)) and a.look == Look.MISREAD
 
 
 def _same_but_empty(plain: Trail, other: Trail) -> bool:

@@ -8,7 +8,7 @@ from slicecheck.results.result import Result
 from sliceoracle.dtypes import DTYPES
 
 COARSE = ("bool", "int4")  # with so few values, a wrong element is often right by chance
-_TELLING_BYTES = 4  # fewer wrong ones may look like poison, or like a rounding, by chance
+_TELLING_BYTES = 4  # fewer wrong ones may look like poison by chance. Any number of misread ones may look rounded
 
 
 class Look(StrEnum):
@@ -30,7 +30,7 @@ def look(result: Result) -> Look | None:
         return None
     if "explicit-values" in result.features:  # they repeat, and hold zeros
         return None
-    if DTYPES[result.dtype].bits == 8 and actual.marks.count("w") < _TELLING_BYTES:
+    if DTYPES[result.dtype].bits == 8 and (symptom == Look.ALTERED or actual.marks.count("w") < _TELLING_BYTES):
         return None
     return Look(symptom)
 
