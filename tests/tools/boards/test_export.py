@@ -227,6 +227,7 @@ def test_parallel_workers_are_judged_by_their_pauses(tmp_path, times, stale):
         ([0, 0.1, 0.2, 0.3, 0.4], [3, 6.1, 6.2, 6.3, 6.4], set(), {0}),  # it missed one, or its second was slow
         ([0, 0.1, 0.2, 0.3, 0.4], [3, 3.1, 3.2, 3.3, 3.4], set(), set()),  # a whole second run
         ([0, 2, 4, 6, 20], None, set(), set()),  # one slow run
+        ([0, 0.1, 2.1, 4.1, 6.1], [0.1, 2.1, 4.1, 6.1, 8.1], set(), set()),  # it opens each file before the call
     ],
 )
 def test_a_short_pause_needs_more_signs_of_a_second_run(tmp_path, created, times, stale, doubtful):

@@ -27,7 +27,7 @@ class Leftovers(NamedTuple):
 class _File(NamedTuple):
     time: float
     place: int  # of its folder in the manifest
-    rewritten: bool  # it is newer than its folder, whose time is that of the last file to be created
+    created: float  # its folder's time, which is that of the last file to be created there
 
 
 def leftovers(root: Path, folders: list[Path]) -> Leftovers:
@@ -35,7 +35,7 @@ def leftovers(root: Path, folders: list[Path]) -> Leftovers:
     if (root / LIST_FILE).is_file():
         return Leftovers(_unlisted(root / LIST_FILE, folders), set())
     files = sorted(
-        _File(time, place, time > _written(folder) + _PAUSE_SECONDS)
+        _File(time, place, _written(folder))
         for place, folder in enumerate(folders)
         for time in map(_written, _answers(folder))
     )
@@ -69,11 +69,13 @@ def _before_a_second_run(files: list[_File]) -> tuple[int, int]:
     One slow case among parallel workers also overtakes, and a second run that is whole also rewrites.
     """
     furthest = list(accumulate((file.place for file in files), max))
-    first_rewritten = next((i for i, file in enumerate(files) if file.rewritten), len(files))
+    # A file that is opened before a slow call is newer than its folder too, but no other was finished meanwhile.
+    renewed = [f.created < min(f.time - _PAUSE_SECONDS, files[max(i - 1, 0)].time) for i, f in enumerate(files)]
+    first_rewritten = next((i for i, f in enumerate(files) if f.created < f.time - _PAUSE_SECONDS), len(files))
     in_order, rewritten, doubtful = True, 0, 0
     for cut in reversed(range(1, len(files))):
         before, after, count = files[cut - 1], files[cut], len(files) - cut
-        rewritten += after.rewritten
+        rewritten += renewed[cut]
         if after.time - before.time > _PAUSE_SECONDS:
             overtook, again, most = in_order and after.place < furthest[cut - 1], 2 * rewritten > count, count > cut
             if (overtook and (again or most)) or (again and most and first_rewritten >= cut):
