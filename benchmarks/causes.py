@@ -108,7 +108,8 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()
     bench, chance = Bench(options.every, options.calls), random.Random(1)
-    held_out = sorted((f for f in FAULTS if zlib.crc32(f.name.encode()) % 2 == 0), key=lambda fault: fault.name)
+    drawn = (fault for fault in FAULTS if fault.edition == 1 and zlib.crc32(fault.name.encode()) % 2 == 0)
+    held_out = sorted(drawn, key=lambda fault: fault.name)
     chance.shuffle(held_out)
     del held_out[:96]  # these were looked at, too
     faults = held_out if options.part == "held-out" else [fault for fault in FAULTS if fault not in held_out]

@@ -1,5 +1,5 @@
 # The released choice. It stays as it is, since users hold baselines for it; `--budget` chooses afresh.
-why: A few cases that catch every unconfined fault of `slicecheck strength`, in every operator.
+why: A few cases that catch most unconfined faults of `slicecheck strength`, in every operator.
 include:
   - match:
       - "slice/alignment/from-zero-pitch-unaligned[int16-r4a3]"

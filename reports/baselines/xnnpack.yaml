@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: XNNPACK takes only float32, float16, int8 and uint8.
@@ -100,7 +100,9 @@ known:
   outcome: accepted
   op: slice
   class: invalid
-  except: slice/invalid/int64-end-overflows
+  except:
+  - slice/invalid/int64-end-overflows
+  - survivors/skipped-checks/*
 
 - reason: An end of 0 is taken for "to the end", so an empty result is not empty.
   outcome: wrong
@@ -144,3 +146,4 @@ known:
   match:
   - slice/invalid/int64-end-overflows
   - split/disputed/int64-axis
+  - survivors/skipped-checks/empty[slice-*

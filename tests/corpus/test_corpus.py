@@ -63,7 +63,8 @@ def documented_dtypes():
 
 @pytest.mark.slow
 def test_the_corpus_stays_small_enough_to_run_often(entries):
-    limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000)}  # of each edition: cases, and elements of outputs
+    # Of each edition: cases, and elements of outputs.
+    limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000), 3: (200, 300_000)}
     assert {case.edition for case, _ in entries} == set(limits)
     for edition, (cases, elements) in limits.items():
         sizes = [output_size(golden) for case, golden in entries if case.edition == edition]
@@ -132,7 +133,10 @@ def test_the_commonest_neighbours_meet_every_operator_on_every_axis(valid):
 
 def test_an_invalid_case_gives_no_other_reason_to_refuse(entries):
     invalid = [case for case, golden in entries if golden.klass == "invalid"]
-    assert [c.id for c in invalid if c.dtype not in MAIN_DTYPES or c.index_mode != "constant" or len(c.shape) > 5] == []
+    assert [c.id for c in invalid if c.dtype not in MAIN_DTYPES or len(c.shape) > 5] == []
+    # Run-time indices are a reason to refuse. Only the family that is about them has them, and so do its controls.
+    at_run_time = [case for case in invalid if case.index_mode != "constant"]
+    assert {case.id.partition("[")[0] for case in at_run_time} == {"survivors/skipped-checks/runtime"}
     # A runtime that lacks one of the other dtypes still meets each broken call.
     in_float32 = {case.id.partition("[")[0] for case in invalid if case.dtype == "float32"}
     assert {case.id.partition("[")[0] for case in invalid} == in_float32

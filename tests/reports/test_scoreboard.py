@@ -40,6 +40,8 @@ def test_it_is_as_baselined(tmp_path, name):
     flags = ["--baseline", REPORTS / f"baselines/{name}.yaml", "--shard=1/60", "--jobs=1", "--no-experiments"]
     if name == "tosa":
         flags += ["--python", TOSA]
+    if name == "vela":
+        flags += ["--timeout=300"]  # as on the scoreboard
     done = offline(sys.executable, "-m", "slicecheck", "run", name, *flags, "--out=out", cwd=tmp_path)
     assert done.returncode == 0 and "Verdict: AS BASELINED" in done.stdout, done.stdout + done.stderr
     found = results(tmp_path / "out").values()

@@ -36,6 +36,24 @@ def test_so_is_one_whose_control_is_wrong(judge, tmp_path):
     assert set(invalid(tmp_path / "out").values()) == {"inconclusive"}
 
 
+def test_so_is_a_refusal_of_every_empty_input(cli, write, tmp_path):
+    write(
+        "kernel.py",
+        """
+        import slicecheck
+        from slicecheck.adapters.reference import run as right
+
+        def run(call):
+            if not call.input.size:
+                raise slicecheck.Refused("no empty tensors")
+            return right(call)
+        """,
+    )
+    cli("run", "kernel.py:run", "--match=survivors/skipped-checks/*", "--jobs=1", "--out=out")
+    seen = {("/empty[" in id, outcome) for id, outcome in invalid(tmp_path / "out").items()}
+    assert seen == {(True, "inconclusive"), (False, "pass")}
+
+
 def test_it_never_makes_a_baseline_stale(judge, write, tmp_path):
     text = "edition: 1\nknown: [{reason: trusts, outcome: accepted, dtype: int8}]"
     known = write("known.yaml", text)
@@ -62,6 +80,7 @@ def test_the_interpreter_agrees_with_every_control_of_the_corpus():
         control = refusal_control(case, "invalid").case
         assert (control.op, control.dtype, control.index_mode) == (case.op, case.dtype, case.index_mode)
         assert len(control.shape) == len(case.shape) or not case.shape
+        assert bool(control.size) == bool(case.size)
 
 
 def test_refusing_everything_does_not_pass_the_disputed_cases(cli, small):

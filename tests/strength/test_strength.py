@@ -93,12 +93,12 @@ def test_a_broken_fault_is_not_counted_as_caught(small):
 
 
 @pytest.mark.slow
-def test_smoke_is_small_and_catches_every_unconfined_fault(bundled):
+def test_smoke_is_small_and_catches_every_unconfined_fault_of_its_edition(bundled):
     profile = load_profile("smoke")
     chosen = [entry for entry in bundled if profile.accepts(entry.case, entry.golden.klass)]
     assert len(profile.include[0].match) == len(chosen) <= 300
-    unconfined = [replace(fault, by_dtype=False, by_rank=False) for fault in FAULTS]
-    assert not score(chosen, unconfined).survivors
+    unconfined = [replace(fault, by_dtype=False, by_rank=False) for fault in FAULTS if fault.edition == 1]
+    assert len(unconfined) == 415 and not score(chosen, unconfined).survivors
     assert {(case.op, case.dtype) for case, _ in chosen} >= {
         (op, dtype) for op in ALL for dtype in ("float32", "int8", "int64")
     }

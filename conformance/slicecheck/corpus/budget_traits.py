@@ -88,7 +88,7 @@ def _of_illegal(case: Case) -> set[Trait]:
             words.update(f"{name} {_place(v, n)}" for v, n in zip(value, case.shape, strict=False))
         elif name not in params.MASKS:
             words.add(f"{name} {_place(value, rank)}")
-    paths = f"rank {rank}", case.index_mode, case.index_dtype
+    paths = f"rank {rank}", case.index_mode, case.index_dtype, *(case.features & {"empty-input"})
     return {trait for rule in rules for trait in (*((f"{rule}: {word}",) for word in words), *product([rule], paths))}
 
 

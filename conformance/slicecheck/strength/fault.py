@@ -44,6 +44,7 @@ class Fault:
     # Which confined copies are tried. Each exception to "both" has its reason beside it.
     by_dtype: bool = True
     by_rank: bool = True
+    edition: int = 1  # of the corpus, when it was added. Older cases may miss it
 
     def started(self) -> Kernel:
         """An adapter that remembers no earlier call. It is right on other operators."""

@@ -173,6 +173,18 @@ def test_without_controls_a_valid_case_like_it_stands_in(tmp_path, monkeypatch):
     assert judged(folder, folder)["odd[float32]"].outcome == "inconclusive"
 
 
+def test_only_an_empty_case_stands_in_for_an_empty_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "with_their_controls", exporting.in_order)
+    text = """
+cases:
+  - {name: full, op: split, shape: [2, 4], axis: 1, num_splits: 2}
+  - {name: empty, op: split, dtype: int8, shape: [0, 4], axis: 1, num_splits: 2}
+  - {name: odd, op: split, shape: [0, 5], axis: 1, num_splits: 2, expect: invalid, matrix: {dtype: [float32, int8]}}
+"""
+    folder = answer_rightly(exported(make_corpus(tmp_path, text), tmp_path / "export", "npy"))
+    assert unusual(judged(folder, folder)) == {"odd[float32]": "inconclusive"}
+
+
 def dated(folder, times):
     """Sets when the answer of each case was written."""
     for case, time in zip(listed(folder).values(), times, strict=False):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from slicecheck.strength.fault import RANKS, SLICE, SPLIT, SPLIT_V, SPLITS, STRIDED, Fault, from_rank
-from slicecheck.strength.kernels import unchecked, wrap
+from slicecheck.strength.kernels import unchecked, when, wrap
+from sliceoracle.call import Call
 from sliceoracle.dtypes import Shape
 
 
@@ -21,6 +22,15 @@ def _check(
 ) -> Fault:
     # Checks come before the switch on the dtype, and an invalid case uses one that no kernel would refuse.
     return Fault(name, why, ops, unchecked(rule, condition), ranks, by_dtype=False)
+
+
+def _skipped(
+    path: str, why: str, taken: Callable[[Call], object], ranks: tuple[int, ...], rules: dict[str, tuple[str, ...]]
+) -> Iterator[Fault]:
+    """For each rule, a kernel that checks it everywhere but on one path."""
+    for rule, ops in rules.items():
+        kernel = when(taken, unchecked(rule, lambda *_: True))
+        yield Fault(f"{path}-{rule}-accepted", why.format(rule), ops, kernel, ranks, by_dtype=False, edition=3)
 
 
 def _excess(p: Any, shape: Shape) -> list[int]:
@@ -75,5 +85,11 @@ FAULTS = [
     _check("two-inferred-accepted", "A second -1 is not noticed.", SPLIT_V, "two-inferred"),
     _check("negative-piece-accepted", "A size below -1 passes if the sum is right.", SPLIT_V, "negative-size",
            lambda p, shape: -1 in p.size_splits or _surplus(p, shape) == 0),
+    *_skipped("runtime", "The rule `{}` is checked while preparing, and so only on constant indices.",
+              lambda call: call.index_mode == "runtime", RANKS,
+              {"past-end": SLICE, "zero-stride": STRIDED, "axis-range": SPLITS, "uneven": SPLIT, "size-sum": SPLIT_V}),
+    *_skipped("empty", "With an empty input, the kernel returns before it checks the rule `{}`.",
+              lambda call: not call.input.size, from_rank(2),
+              {"past-end": SLICE, "zero-stride": STRIDED, "uneven": SPLIT, "size-sum": SPLIT_V}),
 ]
 # fmt: on

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from slicecheck.strength.fault import (
     SLICE,
     SLICES,
     SPLIT_V,
+    SPLITS,
     STRIDED,
     Fault,
     from_rank,
@@ -102,6 +103,22 @@ def _channels(condition: Test, place: Callable[[Array, Array], Array]) -> Kernel
     return copied(condition, rule)
 
 
+def _stripes(axis: int) -> Iterator[Fault]:
+    """An outer axis is worked through in stripes of 64 rows, and those after the first begin at the wrong row."""
+
+    def fault(name: str, why: str, ops: tuple[str, ...], error: Callable[[range, Array], Array]) -> Fault:
+        def rule(c: Copy) -> Array:
+            rows = error(c.axes[axis], np.arange(c.counts[axis]) // 64 * 64)
+            return np.asarray(c.sources() - rows.reshape(-1, *[1] * (len(c.shape) - axis - 1)) * c.pitches[axis])
+
+        kernel = copied(lambda c: len(c.shape) > axis + 1 and c.counts[axis] > 64, rule)
+        why = f"Axis {axis} is cut into stripes of 64, and {why}."
+        return Fault(f"axis-{axis}-stripe-{name}", why, ops, kernel, from_rank(axis + 2), by_dtype=False, edition=3)
+
+    yield fault("unstrided", "a stripe's start is not scaled by the stride", STRIDED, lambda r, at: at * (r.step - 1))
+    yield fault("from-origin", "only the first adds the piece's start", SPLITS, lambda r, at: (at > 0) * r.start)
+
+
 def _unit_step(c: Copy) -> bool:
     return all(r.step == 1 for r in c.axes)
 
@@ -158,6 +175,7 @@ FAULTS = [
     *map(_chunk_repeats, (256, 4096)),
     Fault("last-row-tile-lost", "Runs are moved in tiles of 8, and a last, partial tile is forgotten.", ALL,
           _rows_cut(8, lambda n: n // 8 * 8), from_rank(2)),
+    *(fault for axis in range(4) for fault in _stripes(axis)),
     Fault("odd-row-lost", "Runs are moved in pairs, and an odd one is left.", ALL,
           _rows_cut(2, lambda n: n // 2 * 2), from_rank(2)),
     Fault("workgroups-rounded-down", "The number of workgroups of 64 is rounded down.", ALL,

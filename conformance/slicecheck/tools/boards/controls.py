@@ -121,7 +121,7 @@ def _peers(items: Sequence[Item], results: Mapping[int, Result]) -> dict[str, Re
     peers: dict[str, Result] = {}
     for item in items:
         if item.entry.golden.klass == CaseClass.VALID:
-            id, result = _control_of(item.entry).case.id, results[item.number]
+            id, result = refusal_control(item.entry.case, CaseClass.INVALID).case.id, results[item.number]
             if id not in peers or (holds(result) and not holds(peers[id])):
                 peers[id] = result
     return peers
