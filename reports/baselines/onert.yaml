@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: The C API has no type for these dtypes.
@@ -282,3 +282,8 @@ known:
   - contexts/forms/mixed-strided[extent-from-shape-float32]
   - contexts/forms/mixed-strided[packed-indices-float32]
   - contexts/forms/mixed-masks[:_:3_:-packed-indices-int32]
+
+- reason: An uneven SPLIT is accepted if its axis comes at run time.
+  outcome: accepted
+  op: split
+  with: [runtime-indices, breaks-uneven]

@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: Strings fail to compile.
@@ -187,3 +187,8 @@ known:
   except:
   - slice/values/zeros[float16-r3a2]
   - strided_slice/values/zeros[float16-r3a2]
+
+- reason: A stride of 0 at run time divides by zero.
+  outcome: crash
+  op: strided_slice
+  with: [runtime-indices, breaks-zero-stride]
