@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: SPLIT_V is not implemented.
@@ -647,6 +647,7 @@ known:
   - slice/empty/minus-one-at-the-length[float32-r5a1-unit]
   - slice/empty/minus-one-at-the-length[uint8-r5a2-whole]
   - slice/empty/minus-one-at-the-length[int8-r4a1-cropped-int64]
+  - strided_slice/shrink/before-a-reversed-axis[float16-r4a2-whole]
   - strided_slice/combinations/rank-3[-3::-1_:2:-1_3::2-float16]
   - strided_slice/empty/begin-at-the-length[int8-r3a2-whole]
   - strided_slice/empty/begin-at-the-length[uint8-r5a4-whole]
@@ -755,6 +756,9 @@ known:
   op: split
   with: cuts-first-axis
   without: cuts-last-axis
+  except:
+  - survivors/long-outer-axes/halves[r4a0-float32]
+  - survivors/long-outer-axes/halves[r4a0-int8]
 
 - reason: SPLIT ignores its axis, and cuts axis 1.
   outcome: wrong
@@ -768,6 +772,8 @@ known:
   - contexts/feature-maps/rare[after-squeeze-split-h-int8]
   - contexts/feature-maps/rare[after-shrink-split-h-int8]
   - contexts/feature-maps/between[after-reshape+before-reshape-split-h-int8]
+  - survivors/long-outer-axes/halves[r4a1-float32]
+  - survivors/long-outer-axes/halves[r4a1-int8]
 
 - reason: SPLIT ignores its axis, and cuts axis 1.
   outcome: wrong
@@ -950,6 +956,14 @@ known:
 - reason: A reversal to the front loses an element.
   outcome: wrong
   with: [negative-stride, end-mask, large]
+
+- reason: SPLIT ignores its axis, and cuts axis 1.
+  outcome: refused
+  match:
+  - survivors/long-outer-axes/halves[r4a0-*
+  - survivors/long-outer-axes/halves[r4a1-*
+  - survivors/long-outer-axes/halves[r5a2-*
+  - survivors/long-outer-axes/halves[r5a3-*
 
 - reason: A call that wrote out of bounds can make a later one fail.
   outcome: crash

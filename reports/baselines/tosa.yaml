@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: A float8 tensor crashes the converter.
@@ -656,6 +656,7 @@ known:
   class: valid
   with: negative-stride
   without: begin-mask
+  except: survivors/long-outer-axes/*
 
 - reason: Negative strides are converted wrongly.
   outcome: wrong
@@ -686,3 +687,9 @@ known:
   outcome: crash
   class: valid
   with: [empty-output, backwards-range]
+
+- reason: Negative strides are converted wrongly, or not at all.
+  outcome: refused
+  op: strided_slice
+  class: valid
+  with: [negative-begin, negative-stride]
