@@ -362,12 +362,20 @@ def test_a_lost_tail_is_not_about_values_where_it_holds_zeros():
     assert Study(kernel, chosen(4, op=("slice",))).titles == ["SLICE on 9 dtypes: output never written"]
 
 
-def test_a_reversal_is_one_bug_however_its_end_is_spelt():
+@pytest.mark.parametrize("wrong", [np.copy, np.zeros_like], ids=["misread", "unwritten"])
+def test_a_reversal_is_one_bug_however_its_end_is_spelt(wrong):
     def kernel(call):
         (y,) = right(call)
-        return [call.input if y.shape == call.input.shape else y]
+        reverses = y.shape == call.input.shape and y.tobytes() != call.input.tobytes()
+        return [wrong(call.input) if reverses else y]
 
     assert len(Study(kernel, chosen(op=("strided_slice",), dtype=("float32",), max_rank=2)).causes) == 1
+
+
+@pytest.mark.parametrize("fault", ["tail-after-4-bytes-lost", "stride-lost-after-ellipsis"])
+def test_a_bug_is_one_in_every_width_and_in_both_directions(fault):
+    entries = {entry.case.id: entry for entry in chosen(16) + smoke()}
+    assert len(Study(find(fault).run, list(entries.values()), calls=1500).causes) == 1
 
 
 @pytest.mark.slow

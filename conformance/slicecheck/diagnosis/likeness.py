@@ -33,8 +33,10 @@ def need_the_same(a: Trail, b: Trail) -> bool:
 
 def are_variants(a: Trail, b: Trail) -> bool:
     """Whether one is the other's failure again, although it has other features."""
+    if _same_bytes(a, b):
+        return True
     if not same_dtypes(a, b):
-        return _same_bytes(a, b)
+        return False
     if _same_overflow(a, b):
         return True
     if a.case.op != b.case.op:
@@ -82,10 +84,16 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
 
 def _same_but_for_direction(a: Trail, b: Trail) -> bool:
     """Any stride but 1 may set a bug off. Many bugs need only a stride, so the two must share something more."""
-    rest = a.families - _STRIDES
-    if not (a.families & _STRIDES and b.families & _STRIDES) or rest != b.families - _STRIDES:
+    rest = _beside_the_stride(a)
+    if not (a.families & _STRIDES and b.families & _STRIDES) or rest != _beside_the_stride(b):
         return False
-    return bool(rest & PATHS) if rest else _fail_alike(a, b) and a.traits.rank == b.traits.rank > 1
+    return bool(rest) or (_fail_alike(a, b) and a.traits.rank == b.traits.rank > 1)
+
+
+def _beside_the_stride(trail: Trail) -> frozenset[str]:
+    """A reversal needs a mask only to end on element 0."""
+    masks = {family("end-mask")} if "negative-stride" in trail.core else set()
+    return trail.families - _STRIDES - masks
 
 
 def _same_threshold(plain: Trail, other: Trail) -> bool:
@@ -124,7 +132,7 @@ def _same_reversal(a: Trail, b: Trail) -> bool:
     if "negative-stride" not in a.core & b.core or a.case.shape != b.case.shape:
         return False
     ours, theirs = (legal_windows(trail.case.params, trail.case.shape) for trail in (a, b))
-    return ours == theirs and bool(ours and all(ours[0].axes)) and a.look == Look.MISREAD
+    return ours == theirs and bool(ours and all(ours[0].axes)) and a.result.reason == "values"
 
 
 def _same_but_empty(plain: Trail, other: Trail) -> bool:
