@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: The front end takes no quantized slices or splits.
@@ -127,6 +127,10 @@ known:
   - strided_slice/invalid/zero-stride-on-a-masked-axis[*
   - strided_slice/invalid/zero-stride-on-an-empty-range[*
   - strided_slice/invalid/zero-stride-on-the-first-axis[*
+  - survivors/skipped-checks/empty[strided-zero-stride-r2a0-float32]
+  - survivors/skipped-checks/empty[strided-zero-stride-r5a1-float32]
+  - survivors/skipped-checks/empty[sizes-two-minus-ones-r3a1-float32]
+  - survivors/skipped-checks/empty[sizes-two-minus-ones-r4a2-float32]
 
 - reason: offset is ignored.
   outcome: wrong

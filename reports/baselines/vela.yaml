@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 2
+edition: 3
 cases: [builtin]
 known:
 - reason: It lacks these dtypes, and does not leave them to the CPU.
@@ -77,6 +77,7 @@ known:
   - strided_slice/invalid/zero-stride[uint8-r2a1]
   - strided_slice/invalid/zero-stride[int16-r2a1]
   - strided_slice/invalid/zero-stride-on-a-shrunk-axis[int8-r2a1]
+  - survivors/*
 
 - reason: It does not check these illegal calls.
   outcome: accepted
@@ -91,6 +92,9 @@ known:
   - strided_slice/invalid/zero-stride-on-an-empty-range[int16-r1a0]
   - strided_slice/invalid/zero-stride-on-a-shrunk-axis[int8-r2a1]
   - strided_slice/invalid/zero-stride-on-the-first-axis[uint8-r1a0]
+  - survivors/skipped-checks/runtime[*
+  - survivors/skipped-checks/empty[strided-zero-stride-r3a1-int8]
+  - survivors/skipped-checks/empty[strided-zero-stride-r4a2-int8]
 
 - reason: Empty inputs and outputs crash it.
   outcome: crash
@@ -321,3 +325,12 @@ known:
   - strided_slice/scalars/new-axes[*
   - survivors/rank-six/empty[end-zero-r6a0-int8]
   - survivors/thin-corners/length-minus-one[*
+
+- reason: Vela leaves these to the CPU.
+  outcome: skipped
+  op: strided_slice
+  match:
+  - survivors/long-outer-axes/stride[r4a0-int8]
+  - survivors/long-outer-axes/stride[r5a0-int8]
+  - survivors/long-outer-axes/stride[r5a1-int8]
+  - survivors/skipped-checks/*
