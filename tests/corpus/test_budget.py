@@ -54,9 +54,9 @@ def test_a_tiny_budget_has_every_dtype_and_rank_first(micro, chosen):
 
 @pytest.mark.slow
 def test_300_cases_catch_nearly_all_that_micro_does(chosen):
-    """All of `micro` catches 687."""
+    """All of `micro` catches 695."""
     result = score(chosen, UNCONFINED)
-    assert len(result.variants) - len(result.survivors) >= 680
+    assert len(result.variants) - len(result.survivors) >= 688
 
 
 def test_the_choice_owes_nothing_to_the_order_and_grows_by_adding(micro, chosen):
