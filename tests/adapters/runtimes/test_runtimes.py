@@ -29,6 +29,6 @@ def test_it_conforms(cli, adapter, flags):
 @pytest.mark.parametrize("adapter", ["onert", "tflm", "xnnpack", "litert-gpu"])
 def test_it_is_as_baselined(cli, adapter):
     need(adapter)
-    flags = GPU if adapter == "litert-gpu" else SHARD
+    flags = {"litert-gpu": GPU, "xnnpack": []}.get(adapter, SHARD)  # XNNPACK fails too rarely for a shard to show it
     done = cli("run", adapter, "--baseline", ROOT / f"reports/baselines/{adapter}.yaml", "--jobs", 1, *flags)
     assert done.returncode == 0 and "Verdict: AS BASELINED" in done.stdout, done.stdout
