@@ -162,7 +162,7 @@ def _nudged(shape: Shape, params: Params) -> Iterator[tuple[Shape, Params]]:
 def _amounts(least: int) -> list[int]:
     """Powers of two find a threshold by bisection, and keep a length's remainder by a vector's width."""
     powers = (1 << bit for bit in reversed(range(least.bit_length())))
-    return [amount for amount in dict.fromkeys((least, least - 1, *powers)) if amount > 0]
+    return [amount for amount in dict.fromkeys((least, least - 1, least - 2, *powers)) if amount > 0]
 
 
 def _moved(

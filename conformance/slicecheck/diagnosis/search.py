@@ -29,11 +29,12 @@ def minimize(case: Case, fails: Callable[[Case], bool], done: Callable[[Case], b
     tried, start = {case}, 0
     while not done(case):
         # The steps before the one that worked have just failed to, so they wait until the later ones are used up.
+        # So does that one: a timid step can work thousands of times, where a bold one now would.
         for place, candidate in itertools.islice(enumerate(smaller(case)), start, None):
             if candidate not in tried and is_step(candidate, case):
                 tried.add(candidate)
                 if fails(candidate):
-                    case, start = candidate, place if len(candidate.shape) == len(case.shape) else 0
+                    case, start = candidate, place + 1 if len(candidate.shape) == len(case.shape) else 0
                     break
         else:
             if not start:
