@@ -76,6 +76,8 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
         failure = _fails(candidate, lab, way, seen)
         if not failure or (isolated and _fails(_plainest(candidate), lab, way, seen)):
             return False
+        if candidate.dtype != path[-1].dtype and bad_value(candidate, failure, lab):  # that dtype has a bug of its own
+            return False
         seen = seen or look(failure)
         path.append(candidate)
         return True

@@ -14,6 +14,7 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
+from sliceoracle.ops.strided_slice.params import StridedSlice
 
 _OUTPUTS = "{:,} outputs or more"
 # Of sizes that explain a failure equally well, the first is named.
@@ -43,9 +44,11 @@ _IMPLIES = {
     "empty-input": "empty-output",
     **dict.fromkeys(CONTEXTS, "in-context"),
 }
+_END_OF_0, _STRIDED, _MANY_ENTRIES = "an end of 0", "a stride other than 1", "more entries than axes"
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
 _INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
+_INCIDENTAL |= {_END_OF_0, _STRIDED, _MANY_ENTRIES}
 
 
 class Traits(NamedTuple):
@@ -71,7 +74,20 @@ def traits_of(case: Case) -> Traits:
     if not any(feature == "offset" or feature.startswith("breaks-") for feature in features):
         odd = (name for name, value in case.params.unsaid().items() if isinstance(value, list))
         features |= {f"an odd value where `{name}` is ignored" for name in odd}
-    return Traits(case.dtype, len(case.shape), features | families, _sizes(case))
+    return Traits(case.dtype, len(case.shape), features.union(families, _coincidences(case)), _sizes(case))
+
+
+def _coincidences(case: Case) -> Iterator[str]:
+    """What one line of a kernel may test for, and calls with quite different features can have."""
+    params = case.params
+    if isinstance(params, StridedSlice):
+        ranges = [i for i, kind in enumerate(params.kinds()) if kind == "range"]
+        if any(params.end[i] == 0 and not params.end_mask >> i & 1 for i in ranges):
+            yield _END_OF_0
+        if any(stride != 1 for stride in params.strides):
+            yield _STRIDED
+        if len(params.begin) > len(case.shape):
+            yield _MANY_ENTRIES
 
 
 @cache
