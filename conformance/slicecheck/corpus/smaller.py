@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -26,13 +26,15 @@ _COUNTING = 64  # elements
 _PLACES = 32  # numbers that are nudged. Axes are dropped first, so later ones get their turn
 
 
-def smaller(case: Case) -> Iterator[Case]:
-    """Candidates, the boldest first. They are cheap to make, and `is_step` tells which to try."""
+def smaller(case: Case, may_leap: Callable[[Case], bool] = lambda landing: True) -> Iterator[Case]:
+    """Candidates, the boldest first. They are cheap to make, and `is_step` tells which to try.
+
+    A leap is a new call, which keeps little of the case. It saves many steps, but may land on another bug.
+    """
     yield from plainer_cases(case)
-    yield from _flattened(case)
     plain = (case.params.plain(rank) for rank in dict.fromkeys((1, len(case.shape))))
-    for shape, params in itertools.chain(plain, case.params.simpler(case.shape), _nudged(case.shape, case.params)):
-        yield from _with_values(replace(case, shape=shape, params=params), case)
+    yield from filter(may_leap, itertools.chain(_flattened(case), _with_calls(case, plain)))
+    yield from _with_calls(case, itertools.chain(case.params.simpler(case.shape), _nudged(case.shape, case.params)))
 
 
 def plainer_cases(case: Case) -> Iterator[Case]:
@@ -94,6 +96,11 @@ def counting(case: Case) -> Case | None:
 
 def _broken_rules(case: Case) -> set[str]:
     return {feature for feature in case.features if feature.startswith("breaks-")}
+
+
+def _with_calls(case: Case, calls: Iterable[tuple[Shape, Params]]) -> Iterator[Case]:
+    for shape, params in calls:
+        yield from _with_values(replace(case, shape=shape, params=params), case)
 
 
 def _with_values(case: Case, larger: Case) -> Iterator[Case]:

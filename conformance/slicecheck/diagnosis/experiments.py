@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import is_right_alone, manner, smallest_first
+from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.joining import Bug, join
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Ask, Lab, Spent
+from slicecheck.diagnosis.likeness import Suspect
 from slicecheck.diagnosis.looks import Look, look
 from slicecheck.diagnosis.trails import Trail, follow, vary_axes, vary_dtype
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
@@ -71,9 +73,10 @@ def investigate(results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, 
         for failure in inquiry.failures:
             if trail := inquiry.explains(failure, sureness) or inquiry.resembles(failure):
                 members[trail].append(failure)
-        apart = [Bug([t], [*t.failing.values(), *(failure.traits for failure in own)]) for t, own in members.items()]
-        return members, join(apart, inquiry.links, passing, _unchecked(results))
+        suspects = [Suspect(trail, [failure.traits for failure in own]) for trail, own in members.items()]
+        return members, join(suspects, set(inquiry.links), census, _unchecked(results))
 
+    census = Census(results, cases)
     members, bugs = sort_out()
     if contested := inquiry.contested(bugs):
         with contextlib.suppress(Spent):

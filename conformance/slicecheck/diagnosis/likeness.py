@@ -1,78 +1,102 @@
-"""The signs by which two trails, compared by themselves, are one bug."""
+"""The signs by which two trails are one bug, and what each is worth."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
-from slicecheck.diagnosis.looks import Look, may_agree
+from slicecheck.corpus.case import DEFAULT_QUANTIZATION
+from slicecheck.diagnosis.census import Census
+from slicecheck.diagnosis.looks import COARSE, may_agree
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import family
+from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.results.outcome import Outcome
 from sliceoracle.call import legal_windows
-from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
-PATHS = frozenset({"runtime-indices", "int64-indices", "explicit-values"})  # each has room for many bugs
-_STRIDES = frozenset({"wide-stride", "negative-stride"})
 _EMPTY = frozenset({"empty-output", "empty-input"})
-_TELLING_SIZE = 8  # elements. Many bugs need fewer
-_SPREAD = 4  # between the smallest inputs on which one bug shows
+_ROOMY = _EMPTY | {"runtime-indices", "explicit-values", "negative-stride", "stride"}  # each has room for many bugs
+_OPERANDS = frozenset({"negative-axis", "int64-indices"})  # a misread operand can end in any symptom
 
 
-def need_the_same(a: Trail, b: Trail) -> bool:
-    if a.case.op == b.case.op and a.of_value and b.of_value:
-        return ("int" in a.case.dtype) == ("int" in b.case.dtype)
-    if not a.families or a.families != b.families or not same_dtypes(a, b):
-        return False
-    if a.manner != b.manner and not in_common(a, b):
-        return False
-    # Wrong answers of two operators can be compared, and have been.
-    return a.case.op == b.case.op or (a.manner == b.manner and a.result.outcome != Outcome.WRONG)
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A trail, with the run's failures that it explains."""
+
+    trail: Trail
+    cases: list[Traits]
+
+    @cached_property
+    def failing(self) -> list[Traits]:
+        return [*self.trail.failing.values(), *self.cases]
+
+    @cached_property
+    def needs(self) -> Needs:
+        return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None)
 
 
-def are_variants(a: Trail, b: Trail) -> bool:
-    """Whether one is the other's failure again, although it has other features."""
-    if _same_bytes(a, b):
+def may_be_one(a: Trail, b: Trail) -> bool:
+    """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
+    if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_call(a, b) or _same_overflow(a, b):
         return True
-    if not same_dtypes(a, b):
-        return False
-    if _same_overflow(a, b):
-        return True
-    if a.case.op != b.case.op:
-        return False
-    if _same_but_for_direction(a, b):
-        return True
-    plain, other = sorted((a, b), key=lambda trail: (len(trail.core), trail.case.size))
-    signs = _same_threshold, _same_runs, _same_reversal, _same_but_empty, _same_wrong_rank
-    return _fail_alike(a, b) and any(sign(plain, other) for sign in signs)
+    # Other words or another crash site mean another line of the kernel.
+    told = a.result.outcome == b.result.outcome != Outcome.WRONG
+    return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b))
 
 
-def in_common(a: Trail, b: Trail) -> frozenset[str]:
-    """The families of the very features that both need. A clamped begin and a clamped end are only akin."""
-    names = {family(feature) for feature in a.core}
-    return frozenset(family(feature) or feature for feature in (a.core & b.core) - names)
+def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict[str, tuple[float, float]]:
+    """Each has its points, and how often they count. The first suspect is the simpler.
+
+    The sum is about the log of the odds that the two are one bug. docs/causes.md says how the points were chosen.
+    """
+    a, b = first.trail, second.trail
+    alike, same_symptom = a.manner == b.manner and may_agree(a.look, b.look), _same_symptom(a, b)
+    own, covered = b.families - a.families, first.needs.met_by(b.traits)
+    low, high = sorted(max(1, *trail.traits.sizes) for trail in (a, b))
+    seen = census.regions(a, b, first.needs, second.needs)
+    rarity = math.log2((seen.everywhere.cases + 1) / (seen.common.cases + 1))
+    return {
+        "to begin with": (-0.5, 1),
+        "other operators": (-2.5, a.case.op != b.case.op),
+        "the same answer when asked for the same elements": (5, linked),
+        "the same symptom": (1, same_symptom),
+        "the same telling feature": (1.5, _telling(a, b)),
+        "the same way to give an operand": (3.5, bool(a.core & b.core & _OPERANDS)),
+        "the second has all that the first needs": (1.5, covered),
+        "it lacks some of that, and has a feature of its own": (-2, bool(own) and not covered),
+        "it fails in another way, and has a feature of its own": (-1.5, bool(own) and not alike),
+        "emptiness is such a feature, and often just the far end of a wrong bound": (2.5, bool(own & _EMPTY)),
+        "it has hardly any cases": (1, len(second.cases) <= 2),
+        "dtypes apart": (-3, not _same_dtypes(a, b)),
+        "as many bytes in two dtypes": (1.5, alike and _same_bytes(a, b)),
+        "only one is about a value": (-1, a.of_value != b.of_value),
+        "each doubling of size between them": (-1, min(4, math.log2(high / low))),
+        "each halving of the cases by what both need": (1, min(8, rarity)),
+        "the first two halvings again, if the symptom is the same": (1, min(2, rarity) * same_symptom),
+        "the share of failures that is lost as one": (-5, max(seen.first.share, seen.second.share) - seen.common.share),
+        "the share of failures between them": (3, seen.between.share),
+    }
 
 
-def same_dtypes(a: Trail, b: Trail) -> bool:
-    if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
-        return True  # it is about these parameters
-    return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes
+def _same_symptom(a: Trail, b: Trail) -> bool:
+    coarse = a.case.dtype in COARSE or b.case.dtype in COARSE
+    return a.manner == b.manner and (coarse or a.result.detail.symptom == b.result.detail.symptom)
 
 
-def _fail_alike(a: Trail, b: Trail) -> bool:
-    return a.manner == b.manner and may_agree(a.look, b.look)
+def _telling(a: Trail, b: Trail) -> bool:
+    return bool(_in_common(a, b) - _ROOMY)
 
 
-def _same_bytes(a: Trail, b: Trail) -> bool:
-    """A loop over bytes goes wrong in each narrow dtype, at another number of elements."""
-    if a.core or b.core or a.of_value or b.of_value or a.case.op != b.case.op or not _fail_alike(a, b):
-        return False
-    for flags, other in ((a, b), (b, a)):  # a wrong bool is often right by chance, so it may need a few more
-        if flags.case.dtype == "bool" and {"int8", "uint8"} <= other.reach.dtypes:
-            return other.case.size <= flags.case.size <= _SPREAD * other.case.size
-    (narrow, low), (wide, high) = sorted((DTYPES[t.case.dtype].bits, t.case.size) for t in (a, b))
-    return 0 < narrow < wide < 32 and 1 < high < low and abs(wide * high - narrow * low) < wide
+def _in_common(a: Trail, b: Trail) -> frozenset[str]:
+    """The very features that both need. A clamped begin and a clamped end are only akin."""
+    return (a.core & b.core) - set(map(family, a.core)) | a.families & b.families & {"stride"}
+
+
+def _same_call(a: Trail, b: Trail) -> bool:
+    """SPLIT and SPLIT_V may refuse the same pieces in other words."""
+    ours, theirs = ((t.case.shape, t.case.dtype, t.core, t.result.outcome) for t in (a, b))
+    return ours == theirs and legal_windows(a.case.params, a.case.shape) == legal_windows(b.case.params, b.case.shape)
 
 
 def _same_overflow(a: Trail, b: Trail) -> bool:
@@ -82,67 +106,17 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
     return least <= low and high <= min(2 * low + 2, 1 << 25) and may_agree(a.look, b.look)
 
 
-def _same_but_for_direction(a: Trail, b: Trail) -> bool:
-    """Any stride but 1 may set a bug off. Many bugs need only a stride, so the two must share something more."""
-    rest = _beside_the_stride(a)
-    if not (a.families & _STRIDES and b.families & _STRIDES) or rest != _beside_the_stride(b):
-        return False
-    return bool(rest) or (_fail_alike(a, b) and a.traits.rank == b.traits.rank > 1)
+def _same_dtypes(a: Trail, b: Trail) -> bool:
+    if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
+        return True  # it is about these parameters
+    if a.of_value and b.of_value:
+        return ("int" in a.case.dtype) == ("int" in b.case.dtype)
+    if "bool" in (a.case.dtype, b.case.dtype) and {"int8", "uint8"} <= a.reach.dtypes | b.reach.dtypes:
+        return True  # a wrong bool is often right by chance, so it may need a larger call
+    return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes
 
 
-def _beside_the_stride(trail: Trail) -> frozenset[str]:
-    """A reversal needs a mask only to end on element 0."""
-    masks = {family("end-mask")} if "negative-stride" in trail.core else set()
-    return trail.families - _STRIDES - masks
-
-
-def _same_threshold(plain: Trail, other: Trail) -> bool:
-    """A failure that needs only a size shows under other features too, at about that size and at no lower rank."""
-    if other.traits.outputs < plain.traits.outputs:
-        return False
-    if plain.core or plain.result.detail.symptom != other.result.detail.symptom:
-        return False
-    telling = not other.core or plain.case.size >= _TELLING_SIZE
-    near = plain.case.size <= other.case.size <= _SPREAD * plain.case.size
-    return telling and near and plain.traits.rank <= other.traits.rank
-
-
-def _same_runs(plain: Trail, strided: Trail) -> bool:
-    """A stride only cuts the copy into runs. A bug that needs runs of some length, or some number, then shows too."""
-    if plain.core or not strided.core & _STRIDES:
-        return False
-    (length, count), (strided_length, strided_count) = _runs(plain.case), _runs(strided.case)
-    return 2 <= length <= strided_length < 2 * length or 3 <= count <= strided_count < 2 * count
-
-
-def _runs(case: Case) -> tuple[int, int]:
-    """How many elements of its first output lie side by side in the input, and how many such runs there are."""
-    if not (windows := legal_windows(case.params, case.shape)):
-        return 1, 0
-    run = 1
-    for kept, length in reversed(list(zip(windows[0].axes, case.shape, strict=True))):
-        run *= len(kept) if kept.step == 1 else 1
-        if kept != range(length):
-            break
-    return run, math.prod(windows[0].shape) // max(run, 1)
-
-
-def _same_reversal(a: Trail, b: Trail) -> bool:
-    """To end on element 0, a reversal needs a mask or an end outside the axis. Then neither is the bug."""
-    if "negative-stride" not in a.core & b.core or a.case.shape != b.case.shape:
-        return False
-    ours, theirs = (legal_windows(trail.case.params, trail.case.shape) for trail in (a, b))
-    return ours == theirs and bool(ours and all(ours[0].axes)) and a.result.reason == "values"
-
-
-def _same_but_empty(plain: Trail, other: Trail) -> bool:
-    """An empty output is often only the far end of a wrong bound."""
-    if plain.families & _EMPTY or not other.families & _EMPTY or other.families - _EMPTY != plain.families:
-        return False
-    valid = plain.result.klass == other.result.klass == CaseClass.VALID
-    return valid and plain.traits.rank == other.traits.rank and plain.case.size > 1
-
-
-def _same_wrong_rank(plain: Trail, other: Trail) -> bool:
-    """What gets a plain call's rank wrong does so under any mask too."""
-    return not plain.core and plain.look == other.look == Look.RANK
+def _same_bytes(a: Trail, b: Trail) -> bool:
+    """A loop over bytes goes wrong in each dtype at another number of elements."""
+    (narrow, many), (wide, few) = sorted((DTYPES[trail.case.dtype].bits, trail.case.size) for trail in (a, b))
+    return narrow < wide and few > 1 and abs(wide * few - narrow * many) < wide

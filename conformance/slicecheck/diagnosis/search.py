@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,13 +24,18 @@ class Shrunk(NamedTuple):
     engine: str  # that wrote the golden
 
 
-def minimize(case: Case, fails: Callable[[Case], bool], done: Callable[[Case], bool] = lambda case: False) -> Case:
+def minimize(
+    case: Case,
+    fails: Callable[[Case], bool],
+    done: Callable[[Case], bool] = lambda case: False,
+    steps: Callable[[Case], Iterator[Case]] = smaller,
+) -> Case:
     """Takes each step to a smaller case that `fails`, until there is none or the case is `done`."""
     tried, start = {case}, 0
     while not done(case):
         # The steps before the one that worked have just failed to, so they wait until the later ones are used up.
         # So does that one: a timid step can work thousands of times, where a bold one now would.
-        for place, candidate in itertools.islice(enumerate(smaller(case)), start, None):
+        for place, candidate in itertools.islice(enumerate(steps(case)), start, None):
             if candidate not in tried and is_step(candidate, case):
                 tried.add(candidate)
                 if fails(candidate):

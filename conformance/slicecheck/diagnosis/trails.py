@@ -14,10 +14,15 @@ from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.traits import Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
+from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops.base import Surround
 
 _BORDER = 3  # passing calls that stand for where a bug ends
+_FEW = 16  # elements
+_ONLY_AXIS = {"cuts-first-axis", "cuts-last-axis"}  # at rank 1, nothing shows which of them counts
+_STRIDES = ("wide-stride", "negative-stride")
 _WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
 
 
@@ -38,8 +43,8 @@ class Trail:
 
     @property
     def families(self) -> frozenset[str]:
-        """Its core, with each feature that has a family replaced by that."""
-        return frozenset(family(feature) or feature for feature in self.core)
+        """Its core, with each feature that has a family replaced by that. Any stride but 1 may set a bug off."""
+        return frozenset("stride" if feature in _STRIDES else family(feature) or feature for feature in self.core)
 
     def may_look(self, seen: Look | None) -> bool:
         """A changed value can look like anything, so its looks are learnt from the failures that led here."""
@@ -52,7 +57,9 @@ class Trail:
         shared = Needs.shared_by(list(self.failing.values()))
         # A failure that is left on float32 seldom cares for the dtype.
         dtypes = frozenset() if self.case.dtype == "float32" else shared.dtypes
-        self.reach = replace(shared, dtypes=dtypes, max_rank=None)  # the failures that it presumably explains
+        features = shared.features - _ONLY_AXIS if shared.max_rank == 1 else shared.features
+        # The failures that it presumably explains.
+        self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features)
         self.core = shared.features & self.traits.core
 
 
@@ -82,7 +89,15 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
         path.append(candidate)
         return True
 
-    end = minimize(case, fails, lambda reached: reached.fingerprint in known)
+    def steps(reached: Case) -> Iterator[Case]:
+        """A wrong answer that shows in a few elements is easy to land on, whatever bug this one is."""
+        if result.outcome != Outcome.WRONG:
+            return smaller(reached)
+        traits, alike = traits_of(reached), (t for t in trails if (t.case.op, t.manner) == (case.op, way))
+        others = [t.reach for t in alike if t.case.size < _FEW and not t.reach.met_by(traits)]
+        return smaller(reached, lambda to: reached.size >= _FEW and not any(n.met_by(traits_of(to)) for n in others))
+
+    end = minimize(case, fails, lambda reached: reached.fingerprint in known, steps)
     if not (trail := known.get(end.fingerprint)):
         trail = Trail(end, lab.result(end) or result, _border(end, lab))
         trails.append(trail)
@@ -109,12 +124,21 @@ def vary_dtype(trail: Trail, lab: Lab, dtypes: Iterable[str]) -> None:
         if (result := lab.result(other)) and holds(result):
             if dtype not in COARSE or trail.result.reason != "values":
                 trail.passing_dtypes.add(dtype)
-        elif _same_edge(
-            trail, lab, other, [with_dtype(near, dtype) for near in trail.border if near.dtype == trail.case.dtype]
-        ):
-            trail.add([other])
+        elif result and _may_share_code(trail, other, result, lab):
+            beside = [with_dtype(near, dtype) for near in trail.border if near.dtype == trail.case.dtype]
+            if _same_edge(trail, lab, other, beside):
+                trail.add([other])
     if trail.case.quantization and _fails(other := replace(trail.case, quantization=None), lab, trail.manner):
         trail.add([other])
+
+
+def _may_share_code(trail: Trail, other: Case, result: Result, lab: Lab) -> bool:
+    """Wrong values that float32 escapes are about a width or a kind of number. Another dtype may have its own bug."""
+    if trail.case.dtype == "float32" or trail.result.reason != "values":
+        return True
+    ours, theirs = DTYPES[trail.case.dtype], DTYPES[other.dtype]
+    akin = ours.bits == theirs.bits or ours.kind.removeprefix("u") == theirs.kind.removeprefix("u")
+    return akin and not bad_value(other, result, lab)
 
 
 def vary_axes(trail: Trail, lab: Lab) -> None:

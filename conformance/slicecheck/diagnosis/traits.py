@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -44,11 +44,19 @@ _IMPLIES = {
     "empty-input": "empty-output",
     **dict.fromkeys(CONTEXTS, "in-context"),
 }
-_END_OF_0, _STRIDED, _MANY_ENTRIES = "an end of 0", "a stride other than 1", "more entries than axes"
+# What one line of a kernel may test for, and calls with quite different features can have.
+_COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
+    "an end of 0": lambda p, _: any(
+        kind == "range" and p.end[i] == 0 and not p.end_mask >> i & 1 for i, kind in enumerate(p.kinds())
+    ),
+    "a stride other than 1": lambda p, _: any(stride != 1 for stride in p.strides),
+    "a negative number in `strides`": lambda p, _: any(stride < 0 for stride in p.strides),
+    "a bit in `shrink_axis_mask`": lambda p, _: p.shrink_axis_mask,
+    "more entries than axes": lambda p, rank: len(p.begin) > rank,
+}
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
-_INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
-_INCIDENTAL |= {_END_OF_0, _STRIDED, _MANY_ENTRIES}
+_INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context", *_COINCIDENCES}
 
 
 class Traits(NamedTuple):
@@ -74,20 +82,9 @@ def traits_of(case: Case) -> Traits:
     if not any(feature == "offset" or feature.startswith("breaks-") for feature in features):
         odd = (name for name, value in case.params.unsaid().items() if isinstance(value, list))
         features |= {f"an odd value where `{name}` is ignored" for name in odd}
-    return Traits(case.dtype, len(case.shape), features.union(families, _coincidences(case)), _sizes(case))
-
-
-def _coincidences(case: Case) -> Iterator[str]:
-    """What one line of a kernel may test for, and calls with quite different features can have."""
-    params = case.params
-    if isinstance(params, StridedSlice):
-        ranges = [i for i, kind in enumerate(params.kinds()) if kind == "range"]
-        if any(params.end[i] == 0 and not params.end_mask >> i & 1 for i in ranges):
-            yield _END_OF_0
-        if any(stride != 1 for stride in params.strides):
-            yield _STRIDED
-        if len(params.begin) > len(case.shape):
-            yield _MANY_ENTRIES
+    if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
+        features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
+    return Traits(case.dtype, len(case.shape), features | families, _sizes(case))
 
 
 @cache
@@ -131,6 +128,11 @@ class Needs:
         features = frozenset.intersection(*(call.features for call in calls))
         sizes = tuple(map(min, zip(*(call.sizes for call in calls), strict=True)))
         return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes)
+
+    def or_else(self, other: Needs) -> Needs:
+        """The features, least rank and sizes that a call has if it meets either."""
+        sizes = tuple(map(min, self.sizes, other.sizes))
+        return Needs(min_rank=min(self.min_rank, other.min_rank), features=self.features & other.features, sizes=sizes)
 
     def met_by(self, call: Traits) -> bool:
         return (

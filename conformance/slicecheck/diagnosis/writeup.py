@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.causes import symptoms
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
@@ -15,6 +16,8 @@ from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words
 from sliceoracle.classes import CaseClass
+
+_ALSO = 2
 
 
 def write_up(
@@ -26,15 +29,14 @@ def write_up(
 ) -> Finding:
     """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments."""
     first = min(bug.trails, key=_simplicity)
-    klass, ops = first.result.klass, sorted(bug.ops)
+    klass, ops = first.result.klass, sorted({trail.case.op for trail in bug.trails})
+    shared = Needs.shared_by(bug.failing)
     peers = [result for result in results if result.op in ops and result.klass == klass]
     passing = [traits for op in ops for traits in passing_of(op, klass)]
 
-    dtype_matters = any(trail.passing_dtypes - bug.shared.dtypes for trail in bug.trails)
-    features = bug.shared.features & (first.traits.core | {"in-context"})
-    needs = needs_of(
-        Needs(bug.shared.dtypes if dtype_matters else frozenset(), features=features), bug.failing, passing
-    )
+    dtype_matters = any(trail.passing_dtypes - shared.dtypes for trail in bug.trails)
+    features = shared.features & (first.traits.core | {"in-context"})
+    needs = needs_of(Needs(shared.dtypes if dtype_matters else frozenset(), features=features), bug.failing, passing)
     rule, others = needs.filter(ops), tuple(needs.others())
 
     ids = {member.id for member in members}
@@ -47,15 +49,24 @@ def write_up(
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
         others=others,
-        immaterial=() if dtype_matters else _other_dtypes(bug.shared.dtypes, peers),
+        immaterial=() if dtype_matters else _other_dtypes(shared.dtypes, peers),
         fitting=dict(Counter(result.outcome for result in fitting)),
         nearby=_call(first.border[0]) if first.border else "",
+        also=_also(bug, first),
         whole=refused and conditions <= 1 and not others and not any(map(needs.met_by, passing)),
     )
 
 
 def _simplicity(trail: Trail) -> tuple[bool, int, int]:
     return trail.result.klass != CaseClass.VALID, len(trail.core), len(trail.result.call)
+
+
+def _also(bug: Bug, first: Trail) -> tuple[str, ...]:
+    """If two bugs were taken for one, the second is most likely one of these."""
+    kinds: dict[object, Trail] = {}
+    for trail in (first, *sorted(bug.doubts, key=bug.doubts.__getitem__)):
+        kinds.setdefault((trail.manner, trail.core, trail.case.shape), trail)
+    return tuple(f"{trail.result.call}: {symptoms([trail.result])}" for trail in list(kinds.values())[1 : 1 + _ALSO])
 
 
 def _other_dtypes(failing: frozenset[str], peers: list[Result]) -> tuple[str, ...]:

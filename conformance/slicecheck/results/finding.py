@@ -17,4 +17,5 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     immaterial: tuple[str, ...] = ()  # what was varied to no effect, such as "any dtype"
     fitting: dict[Outcome, int] = {}  # what became of the run's cases that meet all those conditions
     nearby: str = ""  # a call that is nearly the minimal one, and passes
+    also: tuple[str, ...] = ()  # other minimal calls, which are probably the same bug, and how they fail
     whole: bool = False  # no call that the filter takes was seen to work

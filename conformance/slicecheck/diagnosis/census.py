@@ -1,0 +1,69 @@
+"""Counts how the run's cases fared where two trails' needs are met."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.trails import Trail
+from slicecheck.diagnosis.traits import SIZES, Needs, traits_of
+from slicecheck.results.controls import holds
+from slicecheck.results.result import Result
+from sliceoracle.dtypes import Array
+
+_SAMPLE = 3000
+
+
+class Tally(NamedTuple):
+    cases: int
+    failing: int
+
+    @property
+    def share(self) -> float:
+        """Of failures. It is a half if there is no case."""
+        return (self.failing + 0.5) / (self.cases + 1)
+
+
+class Regions(NamedTuple):
+    everywhere: Tally
+    first: Tally
+    second: Tally
+    common: Tally  # the cases with what both need
+    between: Tally  # those of them that meet the whole needs of neither
+
+
+class Census:
+    def __init__(self, results: Sequence[Result], cases: Mapping[str, Case]) -> None:
+        ran = [result for result in results if result.failed or holds(result)]
+        ran = ran[:: 1 + len(ran) // _SAMPLE]
+        self._sizes = np.zeros((len(ran), 1 + len(SIZES)))
+        self._marks: dict[object, Array] = {}  # which cases have an operator, class, manner or feature
+        self._none = np.zeros(len(ran), bool)
+        for i, result in enumerate(ran):
+            traits = traits_of(cases[result.id])
+            self._sizes[i] = traits.rank, *traits.sizes
+            for mark in (result.op, result.klass, manner(result) if result.failed else None, *traits.features):
+                if mark not in self._marks:
+                    self._marks[mark] = self._none.copy()
+                self._marks[mark][i] = True
+
+    def regions(self, a: Trail, b: Trail, first: Needs, second: Needs) -> Regions:
+        """In their operators and any dtype. A case that fails in a third way hides both bugs, so it is left out."""
+        failing = self._having(a.manner, b.manner)
+        peers = self._having(a.case.op, b.case.op) & self._having(a.result.klass) & (failing | self._having(None))
+        ours, theirs, common = (peers & self._meeting(needs) for needs in (first, second, first.or_else(second)))
+        regions = peers, ours, theirs, common, common & ~ours & ~theirs
+        return Regions(*(Tally(int(region.sum()), int(failing[region].sum())) for region in regions))
+
+    def _having(self, *marks: object) -> Array:
+        found: Array = np.any([self._marks.get(mark, self._none) for mark in marks], axis=0)
+        return found
+
+    def _meeting(self, needs: Needs) -> Array:
+        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes], float)).all(axis=1)
+        found: Array = np.all([large_enough, *map(self._having, needs.features)], axis=0)
+        return found
