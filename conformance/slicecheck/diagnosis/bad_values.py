@@ -28,8 +28,11 @@ def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
     copy = replace(case, shape=call[0], params=call[1], index_mode="constant", index_dtype="int32")
     if not (failing := _holding(copy, text)) or _changed(failing, lab) != wrong:
         return None
-    if (as_float := _holding(with_dtype(copy, "float32"), text)) and _changed(as_float, lab):
-        failing = as_float
+    if (as_float := _holding(with_dtype(copy, "float32"), text)) and (there := _changed(as_float, lab)):
+        # An integer that is rounded to another number than the float takes another detour.
+        rounded = result.detail.symptom == "altered" and DTYPES[case.dtype].kind != "float"
+        if not rounded or _holding(as_float, there) == _holding(as_float, wrong):
+            failing = as_float
     # Where nothing is written, the value that happened to be there passes.
     others = filter(None, (_holding(failing, text) for text in _PLAIN if wrong not in (text, f"{text}.0")))
     return next(((failing, other) for other in others if (seen := lab.result(other)) and holds(seen)), None)

@@ -13,6 +13,7 @@ from slicecheck.diagnosis.traits import Traits
 from slicecheck.diagnosis.translation import Link
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
+from sliceoracle.dtypes import DTYPES
 
 _SURE = 4.0  # points
 
@@ -35,6 +36,8 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
         a, b = first.trail, second.trail
         if all(trail.case.op in unchecked and trail.result.outcome == Outcome.ACCEPTED for trail in (a, b)):
             return math.inf
+        if a.result.klass == CaseClass.INVALID and (a.case.op, a.core) == (b.case.op, b.core):
+            return math.inf  # one check is missing, whatever comes of that
         if not may_be_one(a, b):
             return -math.inf
         found = signs(first, second, (a, b) in links or (b, a) in links, census)
@@ -58,4 +61,4 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
 def _simplicity(suspect: Suspect) -> tuple[int, ...]:
     trail, count = suspect.trail, len(suspect.cases)
     odd = trail.result.klass != CaseClass.VALID, len(trail.families), not count, trail.case.dtype != "float32"
-    return *odd, trail.traits.rank, trail.case.size, -count
+    return *odd, trail.traits.rank, trail.case.size, DTYPES[trail.case.dtype].bits, -count

@@ -38,11 +38,13 @@ class Suspect:
 
 def may_be_one(a: Trail, b: Trail) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
+    if a.of_value and b.of_value and not _same_dtypes(a, b):
+        return False
     if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_call(a, b) or _same_overflow(a, b):
         return True
     # Other words or another crash site mean another line of the kernel.
     told = a.result.outcome == b.result.outcome != Outcome.WRONG
-    return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b))
+    return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b) - _EMPTY)
 
 
 def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict[str, tuple[float, float]]:
@@ -110,7 +112,8 @@ def _same_dtypes(a: Trail, b: Trail) -> bool:
     if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
         return True  # it is about these parameters
     if a.of_value and b.of_value:
-        return ("int" in a.case.dtype) == ("int" in b.case.dtype)
+        narrow, wide = sorted(DTYPES[trail.case.dtype].bits for trail in (a, b))
+        return ("int" in a.case.dtype) == ("int" in b.case.dtype) and (wide <= 2 * narrow or _same_symptom(a, b))
     if "bool" in (a.case.dtype, b.case.dtype) and {"int8", "uint8"} <= a.reach.dtypes | b.reach.dtypes:
         return True  # a wrong bool is often right by chance, so it may need a larger call
     return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes

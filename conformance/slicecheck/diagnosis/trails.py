@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller, with_dtype
@@ -22,6 +23,7 @@ from sliceoracle.ops.base import Surround
 _BORDER = 3  # passing calls that stand for where a bug ends
 _FEW = 16  # elements
 _ONLY_AXIS = {"cuts-first-axis", "cuts-last-axis"}  # at rank 1, nothing shows which of them counts
+_GAINED = {"whole-input", "one-output"}  # by most calls, as they shrink
 _STRIDES = ("wide-stride", "negative-stride")
 _WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
 
@@ -55,8 +57,8 @@ class Trail:
     def add(self, cases: Iterable[Case]) -> None:
         self.failing |= {case.fingerprint: traits_of(case) for case in cases}
         shared = Needs.shared_by(list(self.failing.values()))
-        # A failure that is left on float32 seldom cares for the dtype.
-        dtypes = frozenset() if self.case.dtype == "float32" else shared.dtypes
+        # A failure that is left on float32 seldom cares for the dtype, unless it is about a value.
+        dtypes = frozenset() if self.case.dtype == "float32" and not self.of_value else shared.dtypes
         features = shared.features - _ONLY_AXIS if shared.max_rank == 1 else shared.features
         # The failures that it presumably explains.
         self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features)
@@ -89,20 +91,23 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
         path.append(candidate)
         return True
 
-    def steps(reached: Case) -> Iterator[Case]:
-        """A wrong answer that shows in a few elements is easy to land on, whatever bug this one is."""
-        if result.outcome != Outcome.WRONG:
-            return smaller(reached)
-        traits, alike = traits_of(reached), (t for t in trails if (t.case.op, t.manner) == (case.op, way))
-        others = [t.reach for t in alike if t.case.size < _FEW and not t.reach.met_by(traits)]
-        return smaller(reached, lambda to: reached.size >= _FEW and not any(n.met_by(traits_of(to)) for n in others))
-
+    small = [t.reach for t in trails if (t.case.op, t.manner) == (case.op, way) and t.case.size < _FEW]
+    steps = partial(_wary_steps, small) if result.outcome == Outcome.WRONG else smaller
     end = minimize(case, fails, lambda reached: reached.fingerprint in known, steps)
     if not (trail := known.get(end.fingerprint)):
         trail = Trail(end, lab.result(end) or result, _border(end, lab))
         trails.append(trail)
     trail.add(path)
     return trail
+
+
+def _wary_steps(small: list[Needs], case: Case) -> Iterator[Case]:
+    """A wrong answer that shows in a few elements is easy to slip to, so the case keeps out of their `small` needs."""
+    traits = traits_of(case)
+    others = [needs for needs in small if not needs.met_by(traits)]
+    lures = {feature for needs in others for feature in needs.features & _GAINED} - case.features
+    steps = smaller(case, lambda leap: case.size >= _FEW and not any(n.met_by(traits_of(leap)) for n in others))
+    return (step for step in steps if not lures or lures.isdisjoint(step.features))
 
 
 def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Trail:
@@ -138,7 +143,8 @@ def _may_share_code(trail: Trail, other: Case, result: Result, lab: Lab) -> bool
         return True
     ours, theirs = DTYPES[trail.case.dtype], DTYPES[other.dtype]
     akin = ours.bits == theirs.bits or ours.kind.removeprefix("u") == theirs.kind.removeprefix("u")
-    return akin and not bad_value(other, result, lab)
+    unwritten = trail.result.detail.symptom == result.detail.symptom == Look.UNWRITTEN
+    return (akin or unwritten) and not bad_value(other, result, lab)
 
 
 def vary_axes(trail: Trail, lab: Lab) -> None:

@@ -54,9 +54,11 @@ _COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
     "a bit in `shrink_axis_mask`": lambda p, _: p.shrink_axis_mask,
     "more entries than axes": lambda p, rank: len(p.begin) > rank,
 }
+_SCALAR = "a scalar input"
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
-_INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context", *_COINCIDENCES}
+_INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
+_INCIDENTAL |= {_SCALAR, *_COINCIDENCES}
 
 
 class Traits(NamedTuple):
@@ -82,6 +84,8 @@ def traits_of(case: Case) -> Traits:
     if not any(feature == "offset" or feature.startswith("breaks-") for feature in features):
         odd = (name for name, value in case.params.unsaid().items() if isinstance(value, list))
         features |= {f"an odd value where `{name}` is ignored" for name in odd}
+    if not case.shape:
+        features |= {_SCALAR}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
     return Traits(case.dtype, len(case.shape), features | families, _sizes(case))

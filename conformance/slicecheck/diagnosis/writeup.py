@@ -35,6 +35,8 @@ def write_up(
     passing = [traits for op in ops for traits in passing_of(op, klass)]
 
     dtype_matters = any(trail.passing_dtypes - shared.dtypes for trail in bug.trails)
+    if first.of_value:  # its call is not tried in other dtypes, which may not hold the value
+        dtype_matters = sum(call.dtype not in shared.dtypes for call in passing) > len(passing) / 2
     features = shared.features & (first.traits.core | {"in-context"})
     needs = needs_of(Needs(shared.dtypes if dtype_matters else frozenset(), features=features), bug.failing, passing)
     rule, others = needs.filter(ops), tuple(needs.others())
