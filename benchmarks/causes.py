@@ -1,40 +1,54 @@
-"""How often experiments give one cause for one bug, and keep two bugs apart, on the catalogue's faulty kernels.
+"""How often experiments give one cause for one bug, and keep two bugs apart.
 
-The method was developed on about three quarters of the faults, chosen by a hash of their names, and the rest is held
-out. The catalogue plays no part in the grouping: answers are not compared with it here.
+The catalogue plays no part in the grouping: answers are not compared with it here. The kernels in `planted` had no part
+in choosing the method or its points. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations
 
 import argparse
+import functools
 import random
+import runpy
 import time
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.selection import Selection
-from slicecheck.diagnosis.causes import Cause
+from slicecheck.diagnosis.causes import Cause, manner
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.results.result import Result, result_of
-from slicecheck.strength.catalogue import FAULTS
-from slicecheck.strength.fault import Fault
-from slicecheck.strength.kernels import right
+from slicecheck.strength.catalogue import FAULTS, find
+from slicecheck.strength.kernels import Kernel, right
+
+Failure = Callable[[CorpusEntry], Result | None]
+Maker = Callable[..., Failure]  # from the names of bugs
 
 
-def failure(fault: Fault, entry: CorpusEntry) -> Result | None:
-    if entry.case.op not in fault.ops:
-        return None
-    reply = answer(fault.run, entry.case)
+def failure(kernel: Kernel, entry: CorpusEntry) -> Result | None:
+    reply = answer(kernel, entry.case)
     return result_of(entry, reply) if judge(entry.golden, reply).outcome in FAILURES else None
+
+
+def catalogued(*names: str) -> Failure:
+    """Where several faults show, the first decides."""
+    faults = [find(name) for name in names]
+    return lambda e: next(filter(None, (failure(f.run, e) for f in faults if e.case.op in f.ops)), None)
+
+
+def planted(path: Path) -> tuple[list[str], Maker]:
+    module = runpy.run_path(str(path))
+    return list(module["BUGS"]), lambda *names: functools.partial(failure, module["kernel"](*names))
 
 
 class Bench:
@@ -48,18 +62,16 @@ class Bench:
         self._calls = calls
         self.made: list[int] = []  # experiments for each kernel
 
-    def failures(self, fault: Fault) -> dict[str, Result]:
-        return {result.id: result for entry in self.entries if (result := failure(fault, entry))}
+    def failures(self, fails: Failure) -> dict[str, Result]:
+        return {result.id: result for entry in self.entries if (result := fails(entry))}
 
-    def causes(self, faults: Sequence[Fault], failures: dict[str, Result]) -> list[Cause]:
-        """Of a kernel with these faults. Where several show, the first decides."""
-
+    def causes(self, fails: Failure) -> list[Cause]:
         def ask(entry: CorpusEntry) -> Result:
             self.made[-1] += 1
-            found = next(filter(None, (failure(fault, entry) for fault in faults)), None)
-            return found or result_of(entry, answer(right, entry.case))
+            return fails(entry) or result_of(entry, answer(right, entry.case))
 
         self.made.append(0)
+        failures = self.failures(fails)
         results = [failures.get(result.id, result) for result in self._right]
         findings = investigate(results, {entry.case.id: entry.case for entry in self.entries}, ask, self._calls)
         unnamed = [replace(result, detail=replace(result.detail, answer="")) for result in results]
@@ -72,50 +84,51 @@ def show(name: str, causes: list[Cause], made: int) -> None:
         print(f"    {cause.title}, {cause.count} | {cause.example.call[:100] if cause.finding else 'guessed'}")
 
 
-def singles(bench: Bench, faults: Sequence[Fault]) -> None:
-    counts: Counter[int] = Counter()
-    for fault in faults:
-        if failures := bench.failures(fault):
-            causes = bench.causes([fault], failures)
-            counts[len(causes)] += 1
-            show(fault.name, causes, bench.made[-1])
-    print(f"One bug: {counts[1]} of {counts.total()} give one cause. Kernels by causes: {sorted(counts.items())}")
+def single(bench: Bench, make: Maker, name: str) -> tuple[str, str] | None:
+    """A row and a column of the table of results. None if the bug does not show."""
+    if not (causes := bench.causes(make(name))):
+        return None
+    show(name, causes, bench.made[-1])
+    return "One bug", f"causes: {len(causes)}"
 
 
-def pairs(bench: Bench, drawn: Sequence[Sequence[Fault]]) -> None:
+def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | None:
     """Two bugs are joined if one cause holds most of the cases that only the first fails, and likewise the second."""
-    tallies: dict[str, Counter[str]] = {}
-    for first, second in drawn:
-        a, b = bench.failures(first), bench.failures(second)
-        only = a.keys() - b.keys(), b.keys() - a.keys()
-        if all(only):
-            causes = bench.causes([first, second], b | a)
-            shares = [[len(own & {result.id for result in cause.members}) for cause in causes] for own in only]
-            joined = len({share.index(max(share)) for share in shares}) == 1
-            where = "the same operator" if set(first.ops) & set(second.ops) else "different operators"
-            tallies.setdefault(where, Counter())["joined" if joined else f"{min(len(causes), 3)} causes"] += 1
-            show(f"{first.name} and {second.name}, in {where}{', JOINED' if joined else ''}", causes, bench.made[-1])
-    for where, tally in sorted(tallies.items()):
-        print(f"Two bugs in {where}: {tally['joined']} of {tally.total()} joined; {tally['2 causes']} give two causes")
+    a, b = (bench.failures(make(name)) for name in names)
+    if a.keys() <= b.keys() or b.keys() <= a.keys():
+        return None
+    causes, only = bench.causes(make(*names)), (a.keys() - b.keys(), b.keys() - a.keys())
+    shares = [[len(own & {result.id for result in cause.members}) for cause in causes] for own in only]
+    joined = len({share.index(max(share)) for share in shares}) == 1
+    ours, theirs = ({(result.op, manner(result)) for result in failures.values()} for failures in (a, b))
+    if ours & theirs:
+        kind = "that fail alike in one operator"
+    elif {op for op, _ in ours} & {op for op, _ in theirs}:
+        kind = "that fail in different ways in one operator"
+    else:
+        kind = "in different operators"
+    show(f"{' and '.join(names)}, {kind}{', JOINED' if joined else ''}", causes, bench.made[-1])
+    return f"Two bugs {kind}", "joined" if joined else "two causes" if len(causes) == 2 else "more causes"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--singles", type=int, default=len(FAULTS))
-    parser.add_argument("--pairs", type=int, default=200)
+    parser.add_argument("kernels", choices=("catalogue", "planted"))
+    parser.add_argument("--pairs", type=int, default=300)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()
     bench, chance = Bench(options.every, options.calls), random.Random(1)
-    drawn = (fault for fault in FAULTS if fault.edition == 1 and zlib.crc32(fault.name.encode()) % 2 == 0)
-    held_out = sorted(drawn, key=lambda fault: fault.name)
-    chance.shuffle(held_out)
-    del held_out[:96]  # these were looked at, too
-    faults = held_out if options.part == "held-out" else [fault for fault in FAULTS if fault not in held_out]
-    print(f"{len(bench.entries):,} cases, {len(faults)} faults")
-    singles(bench, faults[: options.singles])
-    pairs(bench, [chance.sample(faults, 2) for _ in range(options.pairs)])
+    sets: list[tuple[list[str], Maker]] = [([fault.name for fault in FAULTS], catalogued)]
+    if options.kernels == "planted":
+        sets = [planted(path) for path in sorted(Path(__file__).with_name("planted").glob("*.py"))]
+    tally: Counter[tuple[str, str] | None] = Counter()
+    for names, make in sets:
+        tally.update(single(bench, make, name) for name in names)
+        tally.update(pair(bench, make, chance.sample(names, 2)) for _ in range(options.pairs // len(sets)))
+    print(f"{len(bench.entries):,} cases")
+    for cell in sorted(filter(None, tally)):
+        print(*cell, tally[cell], sep=" | ")
     print(f"Experiments: median {sorted(bench.made)[len(bench.made) // 2]}. {time.process_time():.0f} CPU-seconds")
 
 

@@ -60,5 +60,5 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
 
 def _simplicity(suspect: Suspect) -> tuple[int, ...]:
     trail, count = suspect.trail, len(suspect.cases)
-    odd = trail.result.klass != CaseClass.VALID, len(trail.families), not count, trail.case.dtype != "float32"
+    odd = trail.result.klass != CaseClass.VALID, len(trail.families), trail.case.dtype != "float32"
     return *odd, trail.traits.rank, trail.case.size, DTYPES[trail.case.dtype].bits, -count

@@ -12,7 +12,6 @@ from slicecheck.diagnosis.looks import COARSE, may_agree
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.results.outcome import Outcome
-from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES
 
 _EMPTY = frozenset({"empty-output", "empty-input"})
@@ -40,7 +39,7 @@ def may_be_one(a: Trail, b: Trail) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
     if a.of_value and b.of_value and not _same_dtypes(a, b):
         return False
-    if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_call(a, b) or _same_overflow(a, b):
+    if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_overflow(a, b):
         return True
     # Other words or another crash site mean another line of the kernel.
     told = a.result.outcome == b.result.outcome != Outcome.WRONG
@@ -71,7 +70,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "emptiness is such a feature, and often just the far end of a wrong bound": (2.5, bool(own & _EMPTY)),
         "it has hardly any cases": (1, len(second.cases) <= 2),
         "dtypes apart": (-3, not _same_dtypes(a, b)),
-        "as many bytes in two dtypes": (1.5, alike and _same_bytes(a, b)),
+        "as many bytes in two dtypes": (2.5, alike and _same_bytes(a, b)),
         "only one is about a value": (-1, a.of_value != b.of_value),
         "each doubling of size between them": (-1, min(4, math.log2(high / low))),
         "each halving of the cases by what both need": (1, min(8, rarity)),
@@ -95,17 +94,11 @@ def _in_common(a: Trail, b: Trail) -> frozenset[str]:
     return (a.core & b.core) - set(map(family, a.core)) | a.families & b.families & {"stride"}
 
 
-def _same_call(a: Trail, b: Trail) -> bool:
-    """SPLIT and SPLIT_V may refuse the same pieces in other words."""
-    ours, theirs = ((t.case.shape, t.case.dtype, t.core, t.result.outcome) for t in (a, b))
-    return ours == theirs and legal_windows(a.case.params, a.case.shape) == legal_windows(b.case.params, b.case.shape)
-
-
 def _same_overflow(a: Trail, b: Trail) -> bool:
     """A narrow integer goes wrong in many ways, all at about its limit. One of 16 bits or more spans operators."""
     low, high = sorted(max(trail.traits.sizes) for trail in (a, b))
     least = 1 << 7 if a.case.op == b.case.op else 1 << 15
-    return least <= low and high <= min(2 * low + 2, 1 << 25) and may_agree(a.look, b.look)
+    return least <= low and high <= min(2 * low + 2, 1 << 25)
 
 
 def _same_dtypes(a: Trail, b: Trail) -> bool:
@@ -113,7 +106,10 @@ def _same_dtypes(a: Trail, b: Trail) -> bool:
         return True  # it is about these parameters
     if a.of_value and b.of_value:
         narrow, wide = sorted(DTYPES[trail.case.dtype].bits for trail in (a, b))
-        return ("int" in a.case.dtype) == ("int" in b.case.dtype) and (wide <= 2 * narrow or _same_symptom(a, b))
+        near, alike = wide <= 2 * narrow, _same_symptom(a, b)
+        if ("int" in a.case.dtype) == ("int" in b.case.dtype):
+            return near or alike
+        return near and alike and "float32" not in (a.case.dtype, b.case.dtype)  # float32 has been asked
     if "bool" in (a.case.dtype, b.case.dtype) and {"int8", "uint8"} <= a.reach.dtypes | b.reach.dtypes:
         return True  # a wrong bool is often right by chance, so it may need a larger call
     return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes
