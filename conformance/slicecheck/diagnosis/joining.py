@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
-from slicecheck.diagnosis.likeness import Suspect, may_be_one, signs
+from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Traits
 from slicecheck.diagnosis.translation import Link
@@ -32,21 +32,21 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
     What the `unchecked` operators accept is one bug, whichever rule it breaks: they trust their input.
     """
 
-    def points(first: Suspect, second: Suspect) -> float:
+    def points(root: Trail, first: Suspect, second: Suspect) -> float:
         a, b = first.trail, second.trail
         if all(trail.case.op in unchecked and trail.result.outcome == Outcome.ACCEPTED for trail in (a, b)):
             return math.inf
         if a.result.klass == CaseClass.INVALID and (a.case.op, a.core) == (b.case.op, b.core):
             return math.inf  # one check is missing, whatever comes of that
-        if not may_be_one(a, b):
+        linked = (a, b) in links or (b, a) in links
+        if not may_be_one(a, b) or not (linked or a is root or keeps_to(root, a, b)):
             return -math.inf
-        found = signs(first, second, (a, b) in links or (b, a) in links, census)
-        return sum(worth * count for worth, count in found.values())
+        return sum(worth * count for worth, count in signs(first, second, linked, census).values())
 
     bugs: list[Bug] = []
     placed: dict[Suspect, Bug] = {}
     for suspect in sorted(suspects, key=_simplicity):
-        options = ((points(earlier, suspect), bug) for earlier, bug in placed.items())
+        options = ((points(bug.trails[0], earlier, suspect), bug) for earlier, bug in placed.items())
         most, bug = max([(0.0, Bug()), *options], key=lambda option: option[0])
         if not bug.trails:
             bugs.append(bug)

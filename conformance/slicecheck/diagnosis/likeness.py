@@ -12,6 +12,7 @@ from slicecheck.diagnosis.looks import COARSE, may_agree
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.results.outcome import Outcome
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
 _EMPTY = frozenset({"empty-output", "empty-input"})
@@ -37,13 +38,20 @@ class Suspect:
 
 def may_be_one(a: Trail, b: Trail) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
-    if a.of_value and b.of_value and not _same_dtypes(a, b):
+    if bool(a.case.context) != bool(b.case.context) or (a.of_value and b.of_value and not _same_dtypes(a, b)):
         return False
+    if a.result.klass == b.result.klass == CaseClass.INVALID and not any("breaks-" in f for f in a.core & b.core):
+        return False  # each rule has its own check
     if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_overflow(a, b):
         return True
     # Other words or another crash site mean another line of the kernel.
     told = a.result.outcome == b.result.outcome != Outcome.WRONG
     return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b) - _EMPTY)
+
+
+def keeps_to(root: Trail, a: Trail, b: Trail) -> bool:
+    """Whether `b` is like `a` in what matters to the bug. A trail may have features that its bug's `root` does without."""
+    return bool(root.families & b.families) if root.families else a.manner == b.manner
 
 
 def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict[str, tuple[float, float]]:
