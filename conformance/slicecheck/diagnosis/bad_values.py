@@ -14,6 +14,7 @@ from slicecheck.results.result import Result
 from sliceoracle.dtypes import DTYPES, to_bytes
 
 _PLAIN = ("1", "0", "100", "1073741824")  # few bugs change all of these
+_PAST_HALF = "2049"  # the least integer that float16 rounds
 
 
 def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
@@ -28,14 +29,18 @@ def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
     copy = replace(case, shape=call[0], params=call[1], index_mode="constant", index_dtype="int32")
     if not (failing := _holding(copy, text)) or _changed(failing, lab) != wrong:
         return None
-    if (as_float := _holding(with_dtype(copy, "float32"), text)) and (there := _changed(as_float, lab)):
-        # An integer that is rounded to another number than the float takes another detour.
-        rounded = result.detail.symptom == "altered" and DTYPES[case.dtype].kind != "float"
-        if not rounded or _holding(as_float, there) == _holding(as_float, wrong):
-            failing = as_float
+    as_float = _holding(with_dtype(copy, "float32"), text)
+    if as_float and _changed(as_float, lab) and not _only_floats_are_rounded(failing, as_float, lab):
+        failing = as_float
     # Where nothing is written, the value that happened to be there passes.
     others = filter(None, (_holding(failing, text) for text in _PLAIN if wrong not in (text, f"{text}.0")))
     return next(((failing, other) for other in others if (seen := lab.result(other)) and holds(seen)), None)
+
+
+def _only_floats_are_rounded(copy: Case, as_float: Case, lab: Lab) -> bool:
+    """Then float32 takes a detour of its own."""
+    ours, theirs = _holding(copy, _PAST_HALF), _holding(as_float, _PAST_HALF)
+    return bool(ours and theirs and "int" in copy.dtype and _changed(theirs, lab) and not _changed(ours, lab))
 
 
 def _holding(case: Case, text: str) -> Case | None:

@@ -41,20 +41,23 @@ class Census:
         ran = [result for result in results if result.failed or holds(result)]
         ran = ran[:: 1 + len(ran) // _SAMPLE]
         self._sizes = np.zeros((len(ran), 1 + len(SIZES)))
-        self._marks: dict[object, Array] = {}  # which cases have an operator, class, manner or feature
+        self._marks: dict[object, Array] = {}  # which cases have an operator, class, dtype, manner or feature
         self._none = np.zeros(len(ran), bool)
         for i, result in enumerate(ran):
             traits = traits_of(cases[result.id])
             self._sizes[i] = traits.rank, *traits.sizes
-            for mark in (result.op, result.klass, manner(result) if result.failed else None, *traits.features):
+            way = manner(result) if result.failed else None
+            for mark in (result.op, result.klass, result.dtype, way, *traits.features):
                 if mark not in self._marks:
                     self._marks[mark] = self._none.copy()
                 self._marks[mark][i] = True
 
     def regions(self, a: Trail, b: Trail, first: Needs, second: Needs) -> Regions:
-        """In their operators and any dtype. A case that fails in a third way hides both bugs, so it is left out."""
+        """In their operators. A case that fails in a third way hides both bugs, so it is left out."""
         failing = self._having(a.manner, b.manner)
         peers = self._having(a.case.op, b.case.op) & self._having(a.result.klass) & (failing | self._having(None))
+        if a.reach.dtypes & b.reach.dtypes:
+            peers &= self._having(*a.reach.dtypes | b.reach.dtypes)
         ours, theirs, common = (peers & self._meeting(needs) for needs in (first, second, first.or_else(second)))
         regions = peers, ours, theirs, common, common & ~ours & ~theirs
         return Regions(*(Tally(int(region.sum()), int(failing[region].sum())) for region in regions))

@@ -22,7 +22,7 @@ _SURE = 4.0  # points
 class Bug:
     trails: list[Trail] = field(default_factory=list)
     failing: list[Traits] = field(default_factory=list)  # of their calls, and of the run's failures that they explain
-    doubts: dict[Trail, float] = field(default_factory=dict)  # the trails with cases that joined on few points
+    doubts: dict[Trail, float] = field(default_factory=dict)  # joined on few points, or fail in another way
 
 
 def join(suspects: list[Suspect], links: Collection[Link], census: Census, unchecked: set[str]) -> list[Bug]:
@@ -50,7 +50,7 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
         most, bug = max([(0.0, Bug()), *options], key=lambda option: option[0])
         if not bug.trails:
             bugs.append(bug)
-        elif most < _SURE and suspect.cases:
+        elif suspect.cases and (most < _SURE or suspect.trail.manner != bug.trails[0].manner):
             bug.doubts[suspect.trail] = most
         bug.trails.append(suspect.trail)
         bug.failing += suspect.failing

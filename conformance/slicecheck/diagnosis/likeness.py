@@ -50,7 +50,7 @@ def may_be_one(a: Trail, b: Trail) -> bool:
 
 
 def keeps_to(root: Trail, a: Trail, b: Trail) -> bool:
-    """Whether `b` is like `a` in what matters to the bug. A trail may have features that its bug's `root` does without."""
+    """Whether `b` is like `a` in what matters to their bug, whose `root` may do without some features of `a`."""
     return bool(root.families & b.families) if root.families else a.manner == b.manner
 
 
@@ -62,7 +62,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
     a, b = first.trail, second.trail
     alike, same_symptom = a.manner == b.manner and may_agree(a.look, b.look), _same_symptom(a, b)
     own, covered = b.families - a.families, first.needs.met_by(b.traits)
-    low, high = sorted(max(1, *trail.traits.sizes) for trail in (a, b))
+    low, high = sorted(max(2, *trail.traits.sizes) for trail in (a, b))
     seen = census.regions(a, b, first.needs, second.needs)
     rarity = math.log2((seen.everywhere.cases + 1) / (seen.common.cases + 1))
     return {
@@ -77,8 +77,9 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "it fails in another way, and has a feature of its own": (-1.5, bool(own) and not alike),
         "emptiness is such a feature, and often just the far end of a wrong bound": (2.5, bool(own & _EMPTY)),
         "it has hardly any cases": (1, len(second.cases) <= 2),
-        "dtypes apart": (-3, not _same_dtypes(a, b)),
-        "as many bytes in two dtypes": (2.5, alike and _same_bytes(a, b)),
+        "both need the same dtype": (1.5, bool(a.reach.dtypes & b.reach.dtypes)),
+        "dtypes apart": (-4.5, not _same_dtypes(a, b)),
+        "as many bytes in two dtypes": (4, alike and _same_bytes(a, b)),
         "only one is about a value": (-1, a.of_value != b.of_value),
         "each doubling of size between them": (-1, min(4, math.log2(high / low))),
         "each halving of the cases by what both need": (1, min(8, rarity)),

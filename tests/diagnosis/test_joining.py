@@ -1,0 +1,115 @@
+"""Which failures are one bug, where a plain reading of their minimal calls would mislead."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from slicecheck import Crashed, Refused
+from slicecheck.adapters.reference import run as right
+from studies import Study, chosen
+
+
+def changing(**changes):
+    """A kernel that passes the outputs of each of these dtypes through its function."""
+    return lambda call: [np.asarray(changes.get(call.dtype, np.copy)(y), y.dtype) for y in right(call)]
+
+
+def through(dtype):
+    def change(y):
+        with np.errstate(all="ignore"):
+            return y.astype(dtype).astype(y.dtype)
+
+    return change
+
+
+def first_bytes(y):
+    return np.array([text[:3] for text in y.ravel()], object).reshape(y.shape)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"uint8": lambda y: y ^ np.uint8(0x55), "string": first_bytes},
+        {"float32": through(np.float16), "int32": through(np.float32)},
+        {"int64": through(np.int32), "int8": lambda y: np.maximum(y, -127)},
+    ],
+    ids="+".join,
+)
+def test_bugs_in_two_dtypes_get_a_cause_each(changes):
+    study = Study(changing(**changes), chosen(16, op=("slice", "split")))
+    assert sorted(cause.filter.dtype for cause in study.causes) == sorted((dtype,) for dtype in changes)
+
+
+def test_one_detour_is_one_cause_in_integers_and_floats():
+    dtypes = "float64", "int32", "int64"
+    (cause,) = Study(changing(**dict.fromkeys(dtypes, through(np.float32))), chosen(8, op=("slice",))).causes
+    assert cause.filter.dtype == dtypes
+
+
+def test_a_lost_tail_does_not_slip_to_a_bug_of_the_whole_input():
+    def kernel(call):
+        (y,) = right(call)
+        if y.shape == call.input.shape:
+            return [np.zeros_like(y)]
+        if y.shape[-1] > 64:
+            y[..., y.shape[-1] // 64 * 64 :] = 0
+        return [y]
+
+    study = Study(kernel, chosen(3, op=("slice",), dtype=("float32",)))
+    subjects = sorted(title.split(":")[0] for title in study.titles)
+    assert subjects == ["SLICE with an output row of 65 or more", "SLICE with whole input"]
+
+
+def test_a_call_with_the_features_of_two_bugs_does_not_tie_them():
+    def kernel(call):
+        (y,), kinds = right(call), call.params.kinds()
+        if "ellipsis" in kinds:
+            return [y[None]]
+        if "shrink" in kinds:
+            raise Crashed("segmentation fault")
+        return [y]
+
+    study = Study(kernel, chosen(4, op=("strided_slice",), dtype=("float32",)))
+    assert sorted(cause.filter.having for cause in study.causes) == [("ellipsis",), ("shrink",)]
+
+
+def test_a_misread_axis_is_one_bug_whatever_comes_of_it():
+    def kernel(call):
+        axis = call.params.axis
+        return right(replace(call, params=replace(call.params, axis=-axis - 1 if axis < 0 else axis)))
+
+    (cause,) = Study(kernel, chosen(8, op=("split", "split_v"))).causes
+    assert cause.filter.having == ("negative-axis",) and cause.filter.op == ("split", "split_v")
+    assert len({(result.outcome, result.message[:10]) for result in cause.members}) > 2
+
+
+def test_each_missing_check_is_one_cause_whatever_comes_of_it():
+    def kernel(call):
+        p, shape = call.params, call.input.shape
+        try:
+            return right(call)
+        except Refused as refusal:
+            if "one entry" in str(refusal):
+                return [call.input]
+            if "size is" not in str(refusal) or min(p.size) < -1:
+                raise
+        if any(begin + size > n + 1 for begin, size, n in zip(p.begin, p.size, shape, strict=True)):
+            raise Crashed("segmentation fault")
+        return [call.input]
+
+    study = Study(kernel, chosen(op=("slice",), klass=("invalid",)) + chosen(50, op=("slice",)))
+    outcomes = {cause.filter.having: {result.outcome for result in cause.members} for cause in study.causes}
+    assert outcomes == {("breaks-index-count",): {"accepted"}, ("breaks-past-end",): {"accepted", "crash"}}
+
+
+def test_a_doubtful_join_shows_its_other_call():
+    def kernel(call):
+        (y,) = right(call)
+        if "shrink" in call.params.kinds() and call.params.end[0] < 0:
+            raise Refused("the end is negative")
+        return [y[None] if "shrink" in call.params.kinds() else y]
+
+    (cause,) = Study(kernel, chosen(2, op=("strided_slice",), dtype=("float32",))).causes
+    also = dict(cause.report())["Also"]
+    assert cause.example.outcome == "wrong" and also.endswith(": refused") and cause.to_json()["also"] == [also]
