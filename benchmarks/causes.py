@@ -113,7 +113,7 @@ def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", choices=("catalogue", "planted"))
+    parser.add_argument("kernels", choices=("catalogue", "planted"), nargs="?", default="catalogue")
     parser.add_argument("--pairs", type=int, default=300)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")

@@ -66,7 +66,8 @@ def _simplicity(trail: Trail) -> tuple[bool, int, int]:
 def _also(bug: Bug, first: Trail) -> tuple[str, ...]:
     """If two bugs were taken for one, the second is most likely one of these."""
     kinds: dict[object, Trail] = {}
-    for trail in (first, *sorted(bug.doubts, key=bug.doubts.__getitem__)):
+    root = bug.trails[0] if first in bug.doubts else first
+    for trail in (first, root, *sorted(bug.doubts, key=bug.doubts.__getitem__)):
         kinds.setdefault((trail.manner, trail.core, trail.case.shape), trail)
     return tuple(f"{trail.result.call}: {symptoms([trail.result])}" for trail in list(kinds.values())[1 : 1 + _ALSO])
 
