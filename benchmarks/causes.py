@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart.
 
 The catalogue plays no part in the grouping: answers are not compared with it here. The kernels in `planted` had no part
-in choosing the method or its points. To keep them a fair test, do not tune on them.
+in choosing the points. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations

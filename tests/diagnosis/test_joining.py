@@ -113,3 +113,13 @@ def test_a_doubtful_join_shows_its_other_call():
     (cause,) = Study(kernel, chosen(2, op=("strided_slice",), dtype=("float32",))).causes
     also = dict(cause.report())["Also"]
     assert cause.example.outcome == "wrong" and also.endswith(": refused") and cause.to_json()["also"] == [also]
+
+
+def test_a_bug_of_large_inputs_does_not_slip_to_one_of_single_elements():
+    def kernel(call):
+        (y,) = right(call)
+        return [np.zeros_like(y) if y.size == 1 or call.input.size > 200 else y]
+
+    study = Study(kernel, chosen(3, op=("slice",), dtype=("float32",)))
+    needs = sorted(cause.finding.others for cause in study.causes)
+    assert needs == [("an input of 201 elements or more",), ("an output of one element",)]

@@ -13,7 +13,7 @@ from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree
 from slicecheck.diagnosis.search import minimize
-from slicecheck.diagnosis.traits import Needs, Traits, family, traits_of
+from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -23,7 +23,7 @@ from sliceoracle.ops.base import Surround
 _BORDER = 3  # passing calls that stand for where a bug ends
 _FEW = 16  # elements
 _ONLY_AXIS = {"cuts-first-axis", "cuts-last-axis"}  # at rank 1, nothing shows which of them counts
-_GAINED = {"whole-input", "one-output"}  # by most calls, as they shrink
+_GAINED = {"whole-input", "one-output", SINGLE}  # by most calls, as they shrink
 _STRIDES = ("wide-stride", "negative-stride")
 _WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
 
@@ -105,9 +105,9 @@ def _wary_steps(small: list[Needs], case: Case) -> Iterator[Case]:
     """A wrong answer that shows in a few elements is easy to slip to, so the case keeps out of their `small` needs."""
     traits = traits_of(case)
     others = [needs for needs in small if not needs.met_by(traits)]
-    lures = {feature for needs in others for feature in needs.features & _GAINED} - case.features
+    lures = {feature for needs in others for feature in needs.features & _GAINED} - traits.features
     steps = smaller(case, lambda leap: case.size >= _FEW and not any(n.met_by(traits_of(leap)) for n in others))
-    return (step for step in steps if not lures or lures.isdisjoint(step.features))
+    return (step for step in steps if not lures or lures.isdisjoint(traits_of(step).features))
 
 
 def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Trail:

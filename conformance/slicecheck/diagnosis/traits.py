@@ -14,6 +14,7 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
+from sliceoracle.ops.base import Window
 from sliceoracle.ops.strided_slice.params import StridedSlice
 
 _OUTPUTS = "{:,} outputs or more"
@@ -54,11 +55,11 @@ _COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
     "a bit in `shrink_axis_mask`": lambda p, _: p.shrink_axis_mask,
     "more entries than axes": lambda p, rank: len(p.begin) > rank,
 }
-_SCALAR = "a scalar input"
+_SCALAR, SINGLE = "a scalar input", "an output of one element"
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
 _INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
-_INCIDENTAL |= {_SCALAR, *_COINCIDENCES}
+_INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES}
 
 
 class Traits(NamedTuple):
@@ -86,9 +87,12 @@ def traits_of(case: Case) -> Traits:
         features |= {f"an odd value where `{name}` is ignored" for name in odd}
     if not case.shape:
         features |= {_SCALAR}
+    windows = legal_windows(case.params, case.shape, case.index_dtype) or ()
+    if any(math.prod(window.shape) == 1 for window in windows):
+        features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    return Traits(case.dtype, len(case.shape), features | families, _sizes(case))
+    return Traits(case.dtype, len(case.shape), features | families, _sizes(case, windows))
 
 
 @cache
@@ -100,8 +104,8 @@ def family(feature: str) -> str:
     return next((name for name, members in _FAMILIES.items() if feature in members), "")
 
 
-def _sizes(case: Case) -> tuple[int, ...]:
-    shape, windows = case.shape, legal_windows(case.params, case.shape, case.index_dtype) or ()
+def _sizes(case: Case, windows: Sequence[Window]) -> tuple[int, ...]:
+    shape = case.shape
     of_input = shape[-1] if shape else 1, max(shape, default=1), case.size
     row = size = rows = start = reach = 0
     for window in windows:
