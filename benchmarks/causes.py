@@ -28,7 +28,7 @@ from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.results.result import Result, result_of
-from slicecheck.strength.catalogue import FAULTS, find
+from slicecheck.strength.catalogue import FAULTS
 from slicecheck.strength.kernels import Kernel, right
 
 Failure = Callable[[CorpusEntry], Result | None]
@@ -42,7 +42,7 @@ def failure(kernel: Kernel, entry: CorpusEntry) -> Result | None:
 
 def catalogued(*names: str) -> Failure:
     """Where several faults show, the first decides."""
-    faults = [find(name) for name in names]
+    faults = [fault for name in names for fault in FAULTS if fault.name == name]
     return lambda e: next(filter(None, (failure(f.run, e) for f in faults if e.case.op in f.ops)), None)
 
 
