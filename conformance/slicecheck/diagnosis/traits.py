@@ -17,7 +17,6 @@ from sliceoracle.contexts import CONTEXTS
 from sliceoracle.ops.base import Window
 from sliceoracle.ops.strided_slice.params import StridedSlice
 
-_OUTPUTS = "{:,} outputs or more"
 # Of sizes that explain a failure equally well, the first is named.
 SIZES = (
     "a row of {:,} or more",
@@ -26,7 +25,7 @@ SIZES = (
     "an output row of {:,} or more",
     "an output of {:,} elements or more",
     "an output of {:,} rows or more",
-    _OUTPUTS,
+    "{:,} outputs or more",
     "a start at {:,} or later",
     "a read at offset {:,} or later",
     "an index of magnitude {:,} or more",
@@ -72,10 +71,6 @@ class Traits(NamedTuple):
     def core(self) -> frozenset[str]:
         """The features that shrinking would have dropped, had the failure done without them."""
         return self.features - _INCIDENTAL
-
-    @property
-    def outputs(self) -> int:
-        return self.sizes[SIZES.index(_OUTPUTS)]
 
 
 def traits_of(case: Case) -> Traits:
