@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart.
 
-The catalogue plays no part in the grouping: answers are not compared with it here. The kernels in `planted` had no part
-in choosing the points. To keep them a fair test, do not tune on them.
+A catalogued fault is left out of the catalogue while it is measured. The kernels in `planted` had no part in choosing
+the rules or the points. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations
@@ -65,7 +65,9 @@ class Bench:
     def failures(self, fails: Failure) -> dict[str, Result]:
         return {result.id: result for entry in self.entries if (result := fails(entry))}
 
-    def causes(self, fails: Failure) -> list[Cause]:
+    def causes(self, make: Maker, names: Sequence[str]) -> list[Cause]:
+        fails, without = make(*names), names if make is catalogued else ()
+
         def ask(entry: CorpusEntry) -> Result:
             self.made[-1] += 1
             return fails(entry) or result_of(entry, answer(right, entry.case))
@@ -73,7 +75,8 @@ class Bench:
         self.made.append(0)
         failures = self.failures(fails)
         results = [failures.get(result.id, result) for result in self._right]
-        findings = investigate(results, {entry.case.id: entry.case for entry in self.entries}, ask, self._calls)
+        cases = {entry.case.id: entry.case for entry in self.entries}
+        findings = investigate(results, cases, ask, self._calls, without)
         unnamed = [replace(result, detail=replace(result.detail, answer="")) for result in results]
         return find_causes(unnamed, findings, find_gaps(results, findings))
 
@@ -86,7 +89,7 @@ def show(name: str, causes: list[Cause], made: int) -> None:
 
 def single(bench: Bench, make: Maker, name: str) -> tuple[str, str] | None:
     """A row and a column of the table of results. None if the bug does not show."""
-    if not (causes := bench.causes(make(name))):
+    if not (causes := bench.causes(make, [name])):
         return None
     show(name, causes, bench.made[-1])
     return "One bug", f"causes: {len(causes)}"
@@ -97,7 +100,7 @@ def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | N
     a, b = (bench.failures(make(name)) for name in names)
     if a.keys() <= b.keys() or b.keys() <= a.keys():
         return None
-    causes, only = bench.causes(make(*names)), (a.keys() - b.keys(), b.keys() - a.keys())
+    causes, only = bench.causes(make, names), (a.keys() - b.keys(), b.keys() - a.keys())
     shares = [[len(own & {result.id for result in cause.members}) for cause in causes] for own in only]
     joined = len({share.index(max(share)) for share in shares}) == 1
     ours, theirs = ({(result.op, manner(result)) for result in failures.values()} for failures in (a, b))

@@ -111,6 +111,7 @@ class Reports:
             immaterial=("any dtype",),
             fitting={Outcome.WRONG: 4, Outcome.SKIPPED: 2},
             nearby="x[0:1] on float32 [2]",
+            also=("x[<b>1</b>:3] on int8 [4]: crash", "x[2:3] on int8 [3]: refused"),
         )
         int16 = Finding((halves[0].id,), halves[0], Filter(op=("split",), dtype=("int16",)), whole=True)
         results = [result for result in self.bad.results if result.id != "t/rows"]

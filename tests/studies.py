@@ -34,11 +34,11 @@ def smoke():
 class Study:
     """A kernel's results, with its causes by experiment and by guess."""
 
-    def __init__(self, kernel, entries, calls=600):
+    def __init__(self, kernel, entries, calls=600, without=()):
         self.kernel, self.asked = kernel, []
         self.results = [self.ask(entry) for entry in entries]
         self.asked.clear()
-        self.findings = investigate(self.results, {e.case.id: e.case for e in entries}, self.ask, calls)
+        self.findings = investigate(self.results, {e.case.id: e.case for e in entries}, self.ask, calls, without)
         self.gaps = find_gaps(self.results, self.findings)
         self.causes = find_causes(self.results, self.findings, self.gaps)
         members = sorted(result.id for cause in self.causes for result in cause.members)

@@ -34,7 +34,7 @@ def test_single_bugs_give_one_cause_each():
     counts = []
     for fault in sorted(FAULTS, key=lambda fault: zlib.crc32(fault.name.encode())):
         entries = [entry for entry in smoke() if entry.case.op in fault.ops and entry.case.size < 3000]
-        if len(counts) < 16 and (causes := Study(fault.run, entries, calls=400).causes):
+        if len(counts) < 16 and (causes := Study(fault.run, entries, 400, without=[fault.name]).causes):
             counts.append(len(causes))
     assert counts.count(1) >= 15, counts
 
@@ -227,7 +227,7 @@ def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
 @pytest.mark.parametrize("fault", ["run-of-3-short", "scale-in-fixed-point"])
 def test_a_bug_that_also_shows_under_strides_or_in_other_dtypes_is_one(fault):
     entries = chosen(25, op=("strided_slice",)) + chosen(op=("slice",), match=("*/quantization/*",))[::3]
-    assert len(Study(find(fault).run, entries).causes) == 1
+    assert len(Study(find(fault).run, entries, without=[fault]).causes) == 1
 
 
 def both(first, second):
@@ -245,6 +245,15 @@ def both(first, second):
 
 
 @pytest.mark.slow
+def test_a_catalogued_fault_shows_where_its_bug_ends():
+    entries = list({e.case.id: e for e in smoke() + chosen(16) if e.case.op == "strided_slice"}.values())
+    unknown = "stride-4-path-repeats"
+    wide, narrow = Study(both("channel-group-not-crossed", unknown), entries, 1500, without=[unknown]).causes
+    assert not wide.filter.having and narrow.filter.having == ("wide-stride",)
+    assert all(abs(result.params["strides"][-1]) == 4 for result in narrow.members)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -257,7 +266,7 @@ def both(first, second):
 def test_two_bugs_in_one_operator_get_a_cause_each(first, second):
     entries = list({e.case.id: e for e in smoke() + chosen(16) if e.case.op == "strided_slice"}.values())
     ours, theirs = ({r.id for r in Study(find(name).run, entries, 0).results if r.failed} for name in (first, second))
-    causes = Study(both(first, second), entries, calls=1500).causes
+    causes = Study(both(first, second), entries, 1500, without=[first, second]).causes
 
     def main_cause(ids):
         return max(range(len(causes)), key=lambda i: len(ids & {result.id for result in causes[i].members}))
@@ -268,7 +277,7 @@ def test_two_bugs_in_one_operator_get_a_cause_each(first, second):
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["unsigned-saturated-as-signed", "greatest-value-clamped", "zeros-skipped"])
 def test_a_bug_about_values_is_one_and_shows_on_one_element(fault):
-    (cause,) = Study(find(fault).run, chosen(16)).causes
+    (cause,) = Study(find(fault).run, chosen(16), without=[fault]).causes
     assert cause.example.shape == (1,) and len({result.dtype for result in cause.members}) > 1
 
 
@@ -319,7 +328,7 @@ def test_a_reversal_is_one_bug_however_its_end_is_spelt(wrong):
 @pytest.mark.parametrize("fault", ["tail-after-4-bytes-lost", "stride-lost-after-ellipsis"])
 def test_a_bug_is_one_in_every_width_and_in_both_directions(fault):
     entries = {entry.case.id: entry for entry in chosen(16) + smoke()}
-    assert len(Study(find(fault).run, list(entries.values()), calls=1500).causes) == 1
+    assert len(Study(find(fault).run, list(entries.values()), 1500, without=[fault]).causes) == 1
 
 
 @pytest.mark.slow

@@ -7,7 +7,10 @@ import pytest
 
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
+from slicecheck.strength.catalogue import FAULTS
 from studies import Study, chosen
+
+ALL_FAULTS = [fault.name for fault in FAULTS]
 
 
 def changing(**changes):
@@ -123,3 +126,76 @@ def test_a_bug_of_large_inputs_does_not_slip_to_one_of_single_elements():
     study = Study(kernel, chosen(3, op=("slice",), dtype=("float32",)))
     needs = sorted(cause.finding.others for cause in study.causes)
     assert needs == [("an input of 201 elements or more",), ("an output of one element",)]
+
+
+def test_a_stray_read_is_one_bug_whether_it_crashes_or_not():
+    def kernel(call):
+        (y,), (begin,) = right(call), call.params.begin
+        if y.size and 2 * begin + y.size > call.input.size:
+            raise Crashed("segmentation fault")
+        return [call.input[2 * begin :][: y.size]]
+
+    (cause,) = Study(kernel, chosen(op=("slice",), dtype=("float32",), rank=(1,))).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "crash"}
+
+
+def test_the_wrong_axis_is_one_bug_whether_it_is_refused_or_not():
+    def kernel(call):
+        return right(replace(call, params=replace(call.params, axis=0)))
+
+    (cause,) = Study(kernel, chosen(4, op=("split", "split_v"), dtype=("float32",))).causes
+    assert {(result.op, result.outcome) for result in cause.members} == {
+        (op, outcome) for op in ("split", "split_v") for outcome in ("wrong", "refused")
+    }
+
+
+def test_a_crash_that_room_does_not_end_is_another_bug():
+    def kernel(call):
+        (y,) = right(call)
+        if y.size > 20:
+            raise Crashed("segmentation fault")
+        return [y[::-1]]
+
+    study = Study(kernel, chosen(op=("slice",), dtype=("float32",), rank=(1,)))
+    assert [{result.outcome for result in cause.members} for cause in study.causes] == [{"wrong"}, {"crash"}]
+
+
+def test_a_shape_that_is_too_long_does_not_slip_to_one_that_is_too_short():
+    def kernel(call):
+        (y,), p = right(call), call.params
+        if list(p.kinds()) != ["range"]:
+            return [y]
+        if p.begin[0] < -call.input.size and not p.begin_mask:
+            return [np.resize(call.input, y.size + 3)]
+        return [y[1:] if p.end_mask and p.strides[0] < 0 else y]
+
+    study = Study(kernel, chosen(op=("strided_slice",), dtype=("float32",), rank=(1,)), without=ALL_FAULTS)
+    longer = [{r.detail.actual.shape > r.detail.expected.shape for r in cause.members} for cause in study.causes]
+    assert longer in ([{False}, {True}], [{True}, {False}])
+
+
+def test_a_bug_about_a_value_does_not_join_one_in_another_dtype():
+    kernel = changing(float32=np.nan_to_num, string=np.vectorize(lambda text: text[:255], otypes=[object]))
+    study = Study(kernel, chosen(op=("slice",), dtype=("float32", "string")))
+    dtypes = sorted(sorted({result.dtype for result in cause.members}) for cause in study.causes)
+    assert dtypes == [["float32"], ["string"]]
+
+
+def test_a_dtype_that_cannot_be_copied_at_all_has_its_own_bug():
+    def kernel(call):
+        pieces = changing(uint8=lambda y: y - np.uint8(7))(call)
+        return [pieces[0]] * len(pieces) if call.dtype == "int64" else pieces
+
+    study = Study(kernel, chosen(4, op=("split",)), without=ALL_FAULTS)
+    assert sorted(cause.filter.dtype for cause in study.causes) == [("int64",), ("uint8",)]
+
+
+def test_outputs_in_the_order_of_their_names_are_one_bug_in_both_splits():
+    def kernel(call):
+        return [piece for _, piece in sorted(enumerate(right(call)), key=lambda pair: str(pair[0]))]
+
+    study = Study(
+        kernel, chosen(op=("split", "split_v"), having=("many-outputs",), dtype=("float32",)), without=ALL_FAULTS
+    )
+    (cause,) = study.causes
+    assert {result.reason for result in cause.members} == {"values", "shape"}

@@ -103,6 +103,7 @@ def test_a_cause_reads_like_a_bug_report_and_gaps_stand_apart(show):
     lines = dict(zip(cause.locator("dt").all_inner_texts(), cause.locator("dd").all_inner_texts(), strict=True))
     assert lines["Minimal"] == "x[1:2] on float32 [2]" and lines["Passes"] == "x[0:1] on float32 [2]"
     assert lines["Needs"] == "nonzero begin; any dtype" and "converter writes" in lines["Reach"]
+    assert lines["Also"] == "x[<b>1</b>:3] on int8 [4]: crash; x[2:3] on int8 [3]: refused"
     assert lines["Share"].endswith("Left aside: 2 skipped.")
     cause.locator("dd a").click()
     expect(page.locator("dialog[open] h2")).to_have_text("t/box[float32]")

@@ -37,6 +37,13 @@ def bad_value(case: Case, result: Result, lab: Lab) -> tuple[Case, Case] | None:
     return next(((failing, other) for other in others if (seen := lab.result(other)) and holds(seen)), None)
 
 
+def spoils_one_element(case: Case, lab: Lab) -> bool:
+    """Whether the operator cannot even copy one element of that dtype."""
+    call = on_one_axis(case.params, 0, 1)
+    result = call and lab.result(replace(case, shape=call[0], params=call[1], values=None, context=()))
+    return bool(result and result.reason == "values")
+
+
 def _only_floats_are_rounded(copy: Case, as_float: Case, lab: Lab) -> bool:
     """Then float32 takes a detour of its own."""
     ours, theirs = _holding(copy, _PAST_HALF), _holding(as_float, _PAST_HALF)

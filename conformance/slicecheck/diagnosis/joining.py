@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
-from slicecheck.diagnosis.trails import Trail
+from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.diagnosis.traits import Traits
-from slicecheck.diagnosis.translation import Link
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
@@ -39,7 +38,8 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
         if a.result.klass == CaseClass.INVALID and (a.case.op, a.core) == (b.case.op, b.core):
             return math.inf  # one check is missing, whatever comes of that
         linked = (a, b) in links or (b, a) in links
-        if not may_be_one(a, b) or not (linked or a is root or keeps_to(root, a, b)):
+        twinned = first.twins.proven and second.twins.proven and first.twins.overlap(second.twins)
+        if not (twinned or may_be_one(a, b)) or not (linked or a is root or keeps_to(root, a, b)):
             return -math.inf
         return sum(worth * count for worth, count in signs(first, second, linked, census).values())
 
@@ -55,7 +55,19 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
         bug.trails.append(suspect.trail)
         bug.failing += suspect.failing
         placed[suspect] = bug
+    for a, b in links:
+        if a.manner != b.manner:  # an experiment turned the one failure into the other
+            _merge(bugs, a, b)
     return bugs
+
+
+def _merge(bugs: list[Bug], a: Trail, b: Trail) -> None:
+    first, *others = (bug for bug in bugs if a in bug.trails or b in bug.trails)
+    for other in others:
+        first.trails += other.trails
+        first.failing += other.failing
+        first.doubts |= other.doubts | {other.trails[0]: _SURE}
+        bugs.remove(other)
 
 
 def _simplicity(suspect: Suspect) -> tuple[int, ...]:

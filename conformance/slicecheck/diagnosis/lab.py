@@ -36,6 +36,10 @@ class Lab:
     def made(self) -> list[tuple[Case, Result]]:
         return [pair for pair in self._seen.values() if pair]
 
+    @property
+    def spent(self) -> bool:
+        return not self._calls_left
+
     def result(self, case: Case) -> Result | None:
         """None if the call was not made, or its result shows nothing. Raises Spent."""
         if case.fingerprint not in self._seen:
@@ -47,13 +51,14 @@ class Lab:
         klass = certain_class(case)
         if not klass or case.size > MOST_ELEMENTS:
             return None
-        if not self._calls_left:
+        if self.spent:
             raise Spent
         self._calls_left -= 1
         case = replace(case, id=f"experiment/{case.fingerprint}", why="", edition=1)
         outputs = ask_rules(case.call())
         result = self._ask(CorpusEntry(case, Golden.of(case, klass, outputs, outputs)))
         if result.outcome == Outcome.NOT_RUN:
+            self._calls_left = 0
             raise Spent
         return None if result.after or result.outcome in (Outcome.SKIPPED, Outcome.INCONCLUSIVE) else (case, result)
 

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION
 from slicecheck.diagnosis.census import Census
-from slicecheck.diagnosis.looks import COARSE, may_agree
+from slicecheck.diagnosis.looks import COARSE, may_agree, starts_wrong
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
+from slicecheck.diagnosis.twins import Twins
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
@@ -18,6 +19,7 @@ from sliceoracle.dtypes import DTYPES
 _EMPTY = frozenset({"empty-output", "empty-input"})
 _ROOMY = _EMPTY | {"runtime-indices", "explicit-values", "negative-stride", "stride"}  # each has room for many bugs
 _OPERANDS = frozenset({"negative-axis", "int64-indices"})  # a misread operand can end in any symptom
+_FEW_OUTPUTS = 4  # two bugs may well both need so few
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Suspect:
 
     trail: Trail
     cases: list[Traits]
+    twins: Twins
 
     @cached_property
     def failing(self) -> list[Traits]:
@@ -38,12 +41,16 @@ class Suspect:
 
 def may_be_one(a: Trail, b: Trail) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
-    if bool(a.case.context) != bool(b.case.context) or (a.of_value and b.of_value and not _same_dtypes(a, b)):
+    if bool(a.case.context) != bool(b.case.context) or ((a.of_value or b.of_value) and not _same_dtypes(a, b)):
         return False
     if a.result.klass == b.result.klass == CaseClass.INVALID and not any("breaks-" in f for f in a.core & b.core):
         return False  # each rule has its own check
     if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_overflow(a, b):
         return True
+    if a.case.op == b.case.op and a.core and a.core < b.core and a.result.klass != b.result.klass:
+        return True  # a misread operand makes an illegal call look legal
+    if a.result.outcome == b.result.outcome == Outcome.WRONG and a.traits.outputs == b.traits.outputs > _FEW_OUTPUTS:
+        return True  # outputs in the wrong order have wrong values or wrong shapes
     # Other words or another crash site mean another line of the kernel.
     told = a.result.outcome == b.result.outcome != Outcome.WRONG
     return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b) - _EMPTY)
@@ -65,11 +72,19 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
     low, high = sorted(max(2, *trail.traits.sizes) for trail in (a, b))
     seen = census.regions(a, b, first.needs, second.needs)
     rarity = math.log2((seen.everywhere.cases + 1) / (seen.common.cases + 1))
+    twinned = first.twins.overlap(second.twins)
+    lone_twin = a.manner == b.manner and not twinned and (first.twins.proven or second.twins.proven)
+    starts = {starts_wrong(a.result), starts_wrong(b.result)}
     return {
-        "to begin with": (-0.5, 1),
+        "to begin with": (-1, 1),
+        "a catalogued fault gives the answers of both": (2.5, twinned),
+        "one gives the answers of only one": (-2.5, lone_twin),
+        "the first element is wrong in only one": (-2, starts == {True, False}),
+        "each needs a feature that the other lacks": (-1, bool(a.core - b.core and b.core - a.core)),
         "other operators": (-2.5, a.case.op != b.case.op),
-        "the same answer when asked for the same elements": (5, linked),
+        "the same answer when asked for the same elements": (6, linked),
         "the same symptom": (1, same_symptom),
+        "the same rank": (1, a.traits.rank == b.traits.rank),
         "the same telling feature": (1.5, _telling(a, b)),
         "the same way to give an operand": (3.5, bool(a.core & b.core & _OPERANDS)),
         "the second has all that the first needs": (1.5, covered),
@@ -77,8 +92,8 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "it fails in another way, and has a feature of its own": (-1.5, bool(own) and not alike),
         "emptiness is such a feature, and often just the far end of a wrong bound": (2.5, bool(own & _EMPTY)),
         "it has hardly any cases": (1, len(second.cases) <= 2),
-        "both need the same dtype": (1.5, bool(a.reach.dtypes & b.reach.dtypes)),
-        "dtypes apart": (-4.5, not _same_dtypes(a, b)),
+        "both need the same dtype": (3, bool(a.reach.dtypes & b.reach.dtypes)),
+        "dtypes apart": (-5.5, not _same_dtypes(a, b)),
         "as many bytes in two dtypes": (4, alike and _same_bytes(a, b)),
         "only one is about a value": (-1, a.of_value != b.of_value),
         "each doubling of size between them": (-1, min(4, math.log2(high / low))),
@@ -113,7 +128,8 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
 def _same_dtypes(a: Trail, b: Trail) -> bool:
     if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
         return True  # it is about these parameters
-    if a.of_value and b.of_value:
+    numbers = all(trail.case.size == 1 and trail.case.dtype not in ("string", "bool") for trail in (a, b))
+    if numbers and (a.of_value or b.of_value):
         narrow, wide = sorted(DTYPES[trail.case.dtype].bits for trail in (a, b))
         near, alike = wide <= 2 * narrow, _same_symptom(a, b)
         if ("int" in a.case.dtype) == ("int" in b.case.dtype):
@@ -126,5 +142,7 @@ def _same_dtypes(a: Trail, b: Trail) -> bool:
 
 def _same_bytes(a: Trail, b: Trail) -> bool:
     """A loop over bytes goes wrong in each dtype at another number of elements."""
-    (narrow, many), (wide, few) = sorted((DTYPES[trail.case.dtype].bits, trail.case.size) for trail in (a, b))
-    return narrow < wide and few > 1 and abs(wide * few - narrow * many) < wide
+    narrow, wide = sorted((a, b), key=lambda trail: DTYPES[trail.case.dtype].bits)
+    less, more = (DTYPES[trail.case.dtype].bits for trail in (narrow, wide))
+    counts = zip(narrow.traits.elements, wide.traits.elements, strict=True)
+    return less < more and any(few > 1 and abs(more * few - less * many) < more for many, few in counts)

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.case import Case
 from slicecheck.results.explain import digest
 from slicecheck.results.outcome import Outcome
-from slicecheck.results.reply import RawTensor, Reply
+from slicecheck.results.reply import RawTensor
 from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
 
+if TYPE_CHECKING:
+    from slicecheck.strength.fault import Fault
+
 _SAMPLE, _ELEMENTS = 12, 100_000
-_LEAST = 3  # different wrong answers. Many faults agree on one or two, and on an empty output
+LEAST_ANSWERS = 3  # different ones. Many faults agree on one or two, and on an empty output
 _UNFIT = {"explicit-values", "in-context"}
 
 
@@ -25,16 +29,11 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
     Where several do, the one that is also right most often where the implementation is. It must be so nearly always.
     """
     wrong = _sample([r for r in failures if r.detail.answer and r.outcome == Outcome.WRONG], _SAMPLE)
-    if len({result.detail.answer for result, _ in wrong}) < _LEAST:
+    if len({result.detail.answer for result, _ in wrong}) < LEAST_ANSWERS:
         return None
     from slicecheck.strength.catalogue import FAULTS  # only a run with wrong answers pays for the import
 
-    ops = {result.op for result, _ in wrong}
-    fitting = [
-        fault
-        for fault in FAULTS
-        if ops <= set(fault.ops) and all(_same(answer(fault.run, case), result) for result, case in wrong)
-    ]
+    fitting = [fault for fault in FAULTS if all(answers_alike(fault, case, result) for result, case in wrong)]
     if not fitting:
         return None
     # A fault may sit in one dtype's or one rank's path, so only such cases can speak against it.
@@ -42,8 +41,7 @@ def name_fault(failures: Sequence[Result], passed: Sequence[Result]) -> tuple[st
     right = _sample(
         [r for r in passed if r.klass == CaseClass.VALID and (r.op, r.dtype, len(r.shape)) in paths], 4 * _SAMPLE
     )
-    truths = [(case, _truth(case)) for _, case in right]
-    misses = [sum(answer(fault.run, case).outputs != truth for case, truth in truths) for fault in fitting]
+    misses = [sum(not is_right(fault, case) for _, case in right) for fault in fitting]
     if misses.count(min(misses)) > 1 and len(wrong) < _SAMPLE:  # too few cases to tell them apart
         return None
     best = fitting[misses.index(min(misses))]
@@ -56,11 +54,18 @@ def _sample(results: Sequence[Result], count: int) -> list[tuple[Result, Case]]:
     return [(result, case) for result in picked if (case := result.case())]
 
 
-def _same(reply: Reply, result: Result) -> bool:
+def answers_alike(fault: Fault, case: Case, result: Result) -> bool:
+    if case.op not in fault.ops:
+        return False
+    reply = answer(fault.run, case)
     if digest(reply.outputs) != result.detail.answer:
         return False
     shape = result.detail.actual.shape if result.detail.actual else None
     return not result.shapes_checked or shape is None or any(y.shape == shape for y in reply.outputs)
+
+
+def is_right(fault: Fault, case: Case) -> bool:
+    return case.op not in fault.ops or answer(fault.run, case).outputs == _truth(case)
 
 
 def _truth(case: Case) -> tuple[RawTensor, ...]:

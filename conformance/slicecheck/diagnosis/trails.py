@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller, with_dtype
-from slicecheck.diagnosis.bad_values import bad_value
+from slicecheck.diagnosis.bad_values import bad_value, spoils_one_element
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
-from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree
+from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
@@ -65,8 +65,14 @@ class Trail:
         self.core = shared.features & self.traits.core
 
 
-def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
-    """Shrinks a failure until it meets a trail, or else adds a new one. None if the call does not fail again."""
+Link = tuple[Trail, Trail]  # an experiment led from one to the other
+
+
+def follow(case: Case, lab: Lab, trails: list[Trail], shuns: Callable[[Case], bool] | None = None) -> Trail | None:
+    """Shrinks a failure until it meets a trail, or else adds a new one. None if the call does not fail again.
+
+    It takes no step to a call that it `shuns`.
+    """
     result = lab.result(case)
     if not result or not result.failed:
         return None
@@ -76,16 +82,19 @@ def follow(case: Case, lab: Lab, trails: list[Trail]) -> Trail | None:
         of_value.looks.add(look(result))
         return of_value
     way, seen, path = manner(result), look(result), [case]
-    known = {fingerprint: trail for trail in trails if not trail.of_value for fingerprint in trail.failing}
+    open_to = (trail for trail in trails if not trail.of_value and not (shuns and shuns(trail.case)))
+    known = {fingerprint: trail for trail in open_to for fingerprint in trail.failing}
     # If the same elements are right when asked for plainly, that must stay so, or a step could slip to another bug.
     isolated = case.dtype not in COARSE and not _fails(_plainest(case), lab, way, seen)
 
     def fails(candidate: Case) -> bool:
         nonlocal seen
-        failure = _fails(candidate, lab, way, seen)
+        failure = None if shuns and shuns(candidate) else _fails(candidate, lab, way, seen)
         if not failure or (isolated and _fails(_plainest(candidate), lab, way, seen)):
             return False
         if candidate.dtype != path[-1].dtype and bad_value(candidate, failure, lab):  # that dtype has a bug of its own
+            return False
+        if not may_lead_to(lab.result(path[-1]) or result, failure):
             return False
         seen = seen or look(failure)
         path.append(candidate)
@@ -144,7 +153,9 @@ def _may_share_code(trail: Trail, other: Case, result: Result, lab: Lab) -> bool
     ours, theirs = DTYPES[trail.case.dtype], DTYPES[other.dtype]
     akin = ours.bits == theirs.bits or ours.kind.removeprefix("u") == theirs.kind.removeprefix("u")
     unwritten = trail.result.detail.symptom == result.detail.symptom == Look.UNWRITTEN
-    return (akin or unwritten) and not bad_value(other, result, lab)
+    if not unwritten and (not akin or spoils_one_element(trail.case, lab) != spoils_one_element(other, lab)):
+        return False
+    return not bad_value(other, result, lab)
 
 
 def vary_axes(trail: Trail, lab: Lab) -> None:

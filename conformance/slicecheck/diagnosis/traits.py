@@ -72,6 +72,15 @@ class Traits(NamedTuple):
         """The features that shrinking would have dropped, had the failure done without them."""
         return self.features - _INCIDENTAL
 
+    @property
+    def elements(self) -> tuple[int, int]:
+        """Of the input, and of the largest output."""
+        return self.sizes[2], self.sizes[4]
+
+    @property
+    def outputs(self) -> int:
+        return self.sizes[6]
+
 
 def traits_of(case: Case) -> Traits:
     features = case.features - {CONVERTED}

@@ -9,12 +9,10 @@ from slicecheck.corpus.case import Case
 from slicecheck.corpus.spelling import as_operator
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
-from slicecheck.diagnosis.trails import Trail, follow
+from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
-
-Link = tuple[Trail, Trail]
 
 
 def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:

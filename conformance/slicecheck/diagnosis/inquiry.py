@@ -1,0 +1,177 @@
+"""Which failures are shrunk and varied, in what order, and which trail explains each."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from slicecheck.corpus.case import Case
+from slicecheck.diagnosis.causes import is_right_alone, manner
+from slicecheck.diagnosis.joining import Bug
+from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
+from slicecheck.diagnosis.looks import Look, look
+from slicecheck.diagnosis.room import with_more_room
+from slicecheck.diagnosis.trails import Link, Trail, follow, vary_axes, vary_dtype
+from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.translation import in_other_operators
+from slicecheck.diagnosis.twins import Twins
+from slicecheck.results.outcome import Outcome, kind
+from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
+
+_IN_VAIN = 6  # failures of one operator and manner that are shrunk and show nothing new
+_LOOKOUT, _LARGE = 100, 300_000  # so many of a trail's failures, of fewer elements, are searched for a stray
+# Silent wrong answers matter most, and each call that hangs may use up all the time.
+_URGENCY = (Outcome.WRONG, Outcome.REFUSED, Outcome.ERROR, Outcome.ACCEPTED, Outcome.CRASH, Outcome.TIMEOUT)
+
+
+class Failure(NamedTuple):
+    case: Case
+    result: Result
+    traits: Traits
+    manner: tuple[str, str]
+    look: Look | None
+
+    @staticmethod
+    def of(case: Case, result: Result) -> Failure:
+        """A case whose operator is also wrong alone stands for that bug."""
+        if case.context and result.control and not is_right_alone(result):
+            case = replace(case, context=())
+        return Failure(case, result, traits_of(case), manner(result), look(result))
+
+
+class Inquiry:
+    def __init__(self, failures: list[Failure], results: Sequence[Result], lab: Lab) -> None:
+        self.failures, self.lab = failures, lab
+        self.trails: list[Trail] = []
+        self.links: list[Link] = []
+        self._followed: dict[str, Trail | None] = {}  # by the failure's id
+        self._answer_wrongly = {f.case.op for f in failures if f.result.outcome == Outcome.WRONG}
+        self._dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
+
+    def run(self, last: set[str]) -> None:
+        """What tells most comes first, since the budget may end it at any point. `last` has what seems a gap."""
+        for seems_a_gap in (False, True):
+            for failure in self._in_turn():
+                if (failure.result.id in last) == seems_a_gap and not self.resembles(failure):
+                    self._follow(failure)
+        for trail in self.trails:
+            self._vary(trail)
+        # A second bug can hide among the failures that a wide one seems to explain. So those that differ get a trial.
+        in_vain: Counter[object] = Counter()
+        for failure in self._in_turn():
+            group = failure.case.op, failure.manner
+            if self._is_novel(failure) or (in_vain[group] < _IN_VAIN and not self.explains(failure)):
+                found = self._follow(failure)
+                in_vain[group] += not found
+                for trail in found:
+                    self._vary(trail)
+
+    def explains(self, failure: Failure, merit: Callable[[Trail], Any] | None = None) -> Trail | None:
+        """The trail that it was seen to lead to, or else the best one that it has all the traits of."""
+        if failure.result.id in self._followed:
+            return self._followed[failure.result.id]
+        return max(self._fitting(failure), key=merit or _narrowness, default=None)
+
+    def resembles(self, failure: Failure) -> Trail | None:
+        """For a failure that could not be shrunk, being disputed, huge or too late: a trail whose features it has."""
+        outcome = failure.result.outcome
+
+        def is_like(trail: Trail) -> bool:
+            if failure.result.klass == CaseClass.DISPUTED:
+                alike = (trail.result.klass, kind(trail.result.outcome)) == (CaseClass.VALID, kind(outcome))
+            else:
+                alike = trail.manner == failure.manner and trail.result.klass == failure.result.klass
+            # The interpreter's other dtypes were never tried.
+            dtypes = trail.reach.dtypes if failure.case.dtype in failure.case.params.DTYPES else frozenset()
+            alike = alike and trail.may_look(failure.look)
+            if MOST_ELEMENTS < max(trail.case.shape, default=0) <= max(failure.case.shape, default=0):
+                return alike  # only an empty input with such an axis can be tried, so the trail has idle features
+            return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
+
+        return max(
+            (t for t in self.trails if t.case.op == failure.case.op and is_like(t)), key=_narrowness, default=None
+        )
+
+    def part_strays(self, failures: list[Failure], twins: Twins) -> None:
+        """A trail's failure on which its twins are right may have slipped to it. That shrinks again, clear of them."""
+        usable = [f for f in failures if f.result.klass == CaseClass.VALID and not f.case.context]
+        usable = [f for f in usable if f.case.size < _LARGE]
+        if self.lab.spent or all(twins.show_in(f.case) for f in usable[:: 1 + len(usable) // _LOOKOUT]):
+            return
+        met: list[Trail] = []
+        for failure in usable:
+            if twins.show_in(failure.case):
+                continue
+            if known := next((trail for trail in met if fits(trail, failure)), None):
+                self._followed[failure.result.id] = known
+                continue
+            for trail in self._follow(failure, twins.show_in):
+                self._vary(trail)
+            met += filter(None, [self._followed[failure.result.id]])
+
+    def decide(self, bugs: list[Bug]) -> None:
+        """Shrinks each failure that has all that two bugs need, only to see which of the known trails it meets."""
+        numbers = {trail: number for number, bug in enumerate(bugs) for trail in bug.trails}
+        for failure in [f for f in self._in_turn() if len({numbers.get(t, t) for t in self._fitting(f)}) > 1]:
+            if (trail := follow(failure.case, self.lab, list(self.trails))) in self.trails:
+                self._followed[failure.result.id] = trail
+
+    def _fitting(self, failure: Failure) -> list[Trail]:
+        """The trails that it has all the traits of. Those that plainly look like it beat those that only may."""
+        trails = [trail for trail in self.trails if fits(trail, failure)]
+        return [trail for trail in trails if failure.look and failure.look in (trail.look, *trail.looks)] or trails
+
+    def _in_turn(self) -> Iterator[Failure]:
+        """The smallest of each operator and manner, then the second of each, and so on."""
+        groups: dict[object, list[Failure]] = {}
+        for failure in sorted(self.failures, key=_urgency):
+            if failure.result.klass != CaseClass.DISPUTED:
+                groups.setdefault((failure.case.op, failure.manner, bool(failure.case.context)), []).append(failure)
+        for row in itertools.zip_longest(*groups.values()):
+            yield from (failure for failure in row if failure and failure.result.id not in self._followed)
+
+    def _follow(self, failure: Failure, shuns: Callable[[Case], bool] | None = None) -> list[Trail]:
+        """Returns the trails that it found: its own, and those of other operators that are asked for the same."""
+        count = place = len(self.trails)
+        self._followed[failure.result.id] = follow(failure.case, self.lab, self.trails, shuns)
+        while place < len(self.trails):
+            trail, place = self.trails[place], place + 1
+            ops = sorted({other.case.op for other in self.failures if other.manner == trail.manner})
+            self.links += in_other_operators(trail, ops, self.lab, self.trails)
+            if trail.case.op in self._answer_wrongly:
+                self.links += with_more_room(trail, self.lab, self.trails)
+            if trail.case.dtype != "float32":  # or each dtype would be shrunk anew
+                vary_dtype(trail, self.lab, self._dtypes)
+        return self.trails[count:]
+
+    def _is_novel(self, failure: Failure) -> bool:
+        """Whether it has a feature, or a dtype that matters, that no failure on its trail was seen to have."""
+        trail = self.explains(failure) or self.resembles(failure)
+        if not trail:
+            return True
+        seen = trail.failing.values()
+        if failure.case.dtype in trail.passing_dtypes and not any(t.dtype in trail.passing_dtypes for t in seen):
+            return True
+        return bool(failure.traits.core.difference(*(traits.features for traits in seen)))
+
+    def _vary(self, trail: Trail) -> None:
+        vary_axes(trail, self.lab)
+        vary_dtype(trail, self.lab, self._dtypes)
+
+
+def fits(trail: Trail, failure: Failure) -> bool:
+    alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
+    return alike and trail.reach.met_by(failure.traits)
+
+
+def _urgency(failure: Failure) -> tuple[int, bool, str]:
+    """Splits go first, since slices can then be asked for their pieces, which saves shrinking."""
+    return _URGENCY.index(failure.result.outcome), not failure.case.params.OUTPUTS_FIELD, failure.case.op
+
+
+def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:
+    return len(trail.traits.core), trail.case.dtype != "float32", trail.traits.rank, sum(trail.reach.sizes)
