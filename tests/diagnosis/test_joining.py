@@ -199,3 +199,34 @@ def test_outputs_in_the_order_of_their_names_are_one_bug_in_both_splits():
     )
     (cause,) = study.causes
     assert {result.reason for result in cause.members} == {"values", "shape"}
+
+
+def test_a_size_of_minus_one_means_two_things_in_two_operators():
+    def kernel(call):
+        sizes = call.params.size if call.op == "slice" else call.params.size_splits
+        return [y[None] if -1 in sizes else y for y in right(call)]
+
+    study = Study(kernel, chosen(8, op=("slice", "split_v")), without=ALL_FAULTS)
+    assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split_v",)]
+
+
+def test_an_operator_that_is_right_on_the_same_elements_has_another_bug():
+    def kernel(call):
+        outputs = right(call)
+        if call.op == "split" and len(outputs) == 1:
+            return [np.zeros_like(outputs[0])]
+        if call.op == "slice" and outputs[0].ndim and outputs[0].shape[-1] > 4:
+            outputs[0][..., outputs[0].shape[-1] // 4 * 4 :] = 0
+        return outputs
+
+    study = Study(kernel, chosen(3, op=("slice", "split"), dtype=("float32",)), without=ALL_FAULTS)
+    assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split",)]
+
+
+def test_a_bug_of_the_whole_input_does_not_join_one_of_a_dtype():
+    def kernel(call):
+        (y,) = changing(int16=through(np.int8))(call)
+        return [np.zeros_like(y) if y.shape == call.input.shape and y.ndim else y]
+
+    study = Study(kernel, chosen(4, op=("slice",), dtype=("float32", "int16")), without=ALL_FAULTS)
+    assert sorted(cause.filter.dtype for cause in study.causes) == [(), ("int16",)]

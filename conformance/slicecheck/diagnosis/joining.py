@@ -39,7 +39,7 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
             return math.inf  # one check is missing, whatever comes of that
         linked = (a, b) in links or (b, a) in links
         twinned = first.twins.proven and second.twins.proven and first.twins.overlap(second.twins)
-        if not (twinned or may_be_one(a, b)) or not (linked or a is root or keeps_to(root, a, b)):
+        if not (twinned or may_be_one(a, b, linked)) or not (linked or a is root or keeps_to(root, a, b)):
             return -math.inf
         return sum(worth * count for worth, count in signs(first, second, linked, census).values())
 

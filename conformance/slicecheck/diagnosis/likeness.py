@@ -39,9 +39,12 @@ class Suspect:
         return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None)
 
 
-def may_be_one(a: Trail, b: Trail) -> bool:
+def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
-    if bool(a.case.context) != bool(b.case.context) or ((a.of_value or b.of_value) and not _same_dtypes(a, b)):
+    if bool(a.case.context) != bool(b.case.context) or (a.case.op != b.case.op and not linked and _own_code(a, b)):
+        return False
+    akin = _same_symptom(a, b) or _same_bytes(a, b) or _in_common(a, b)
+    if not _same_dtypes(a, b) and (a.of_value or b.of_value or not akin):
         return False
     if a.result.klass == b.result.klass == CaseClass.INVALID and not any("breaks-" in f for f in a.core & b.core):
         return False  # each rule has its own check
@@ -107,6 +110,16 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
 def _same_symptom(a: Trail, b: Trail) -> bool:
     coarse = a.case.dtype in COARSE or b.case.dtype in COARSE
     return a.manner == b.manner and (coarse or a.result.detail.symptom == b.result.detail.symptom)
+
+
+def _own_code(a: Trail, b: Trail) -> bool:
+    """Whether each seems to fail in code that only its operator has."""
+    common = _in_common(a, b) - _EMPTY
+    if common == {"size-minus-one"}:
+        return True  # SLICE takes the rest of an axis, and SPLIT_V infers a size: only the spelling is the same
+    escapes = a.case.op in b.passing_ops or b.case.op in a.passing_ops
+    shapes = a.result.reason == b.result.reason == "shape"  # each operator works out its own
+    return (escapes or shapes) and not common and not _same_overflow(a, b)
 
 
 def _telling(a: Trail, b: Trail) -> bool:

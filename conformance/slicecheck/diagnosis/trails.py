@@ -37,6 +37,7 @@ class Trail:
     failing: dict[str, Traits] = field(default_factory=dict)  # by fingerprint
     looks: set[Look | None] = field(default_factory=set)  # of the failures that were about its value
     passing_dtypes: set[str] = field(default_factory=set)  # in which the minimal call passes
+    passing_ops: set[str] = field(default_factory=set)  # which are right when asked for the same elements
 
     def __post_init__(self) -> None:
         self.traits, self.manner = traits_of(self.case), manner(self.result)

@@ -21,7 +21,10 @@ def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[
         return
     given = replace(trail.case, values=to_bytes(trail.case.call().input))
     for op in ops:
-        there, result = _first_failure(_translated(given, op), lab)
+        calls = _translated(given, op)
+        there, result = _first_failure(calls, lab)
+        if calls and not there and all(map(lab.result, calls)):
+            trail.passing_ops.add(op)
         if not there or not result or _answer(result) != _answer(trail.result):
             continue
         beside = (case for near in trail.border for case in _translated(near, op))
