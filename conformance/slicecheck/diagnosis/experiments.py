@@ -72,12 +72,13 @@ def investigate(
     census = Census(results, cases)
     twins: dict[Trail, Twins] = {}
     members, bugs = sort_out()
-    with contextlib.suppress(Spent):
-        for trail, failures in members.items():
-            if twins[trail].proven:
-                inquiry.part_strays(failures, twins[trail])
-        inquiry.decide(bugs)
-    members, bugs = sort_out()
+    proven = [trail for trail in members if twins[trail].proven]
+    if proven or len(bugs) > 1:  # otherwise no failure can move
+        with contextlib.suppress(Spent):
+            for trail in proven:
+                inquiry.part_strays(members[trail], twins[trail])
+            inquiry.decide(bugs)
+        members, bugs = sort_out()
     findings = []
     for bug in bugs:
         if own := [failure.result for trail in bug.trails for failure in members[trail]]:
