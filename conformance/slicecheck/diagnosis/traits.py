@@ -17,15 +17,18 @@ from sliceoracle.contexts import CONTEXTS
 from sliceoracle.ops.base import Window
 from sliceoracle.ops.strided_slice.params import StridedSlice
 
+_INPUT = "an input of {:,} elements or more"
+_OUTPUT = "an output of {:,} elements or more"
+_OUTPUTS = "{:,} outputs or more"
 # Of sizes that explain a failure equally well, the first is named.
 SIZES = (
     "a row of {:,} or more",
     "an axis of {:,} or more",
-    "an input of {:,} elements or more",
+    _INPUT,
     "an output row of {:,} or more",
-    "an output of {:,} elements or more",
+    _OUTPUT,
     "an output of {:,} rows or more",
-    "{:,} outputs or more",
+    _OUTPUTS,
     "a start at {:,} or later",
     "a read at offset {:,} or later",
     "an index of magnitude {:,} or more",
@@ -75,11 +78,11 @@ class Traits(NamedTuple):
     @property
     def elements(self) -> tuple[int, int]:
         """Of the input, and of the largest output."""
-        return self.sizes[2], self.sizes[4]
+        return self.sizes[SIZES.index(_INPUT)], self.sizes[SIZES.index(_OUTPUT)]
 
     @property
     def outputs(self) -> int:
-        return self.sizes[6]
+        return self.sizes[SIZES.index(_OUTPUTS)]
 
 
 def traits_of(case: Case) -> Traits:
