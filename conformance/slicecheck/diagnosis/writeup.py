@@ -59,8 +59,10 @@ def write_up(
     )
 
 
-def _simplicity(trail: Trail) -> tuple[bool, int, int]:
-    return trail.result.klass != CaseClass.VALID, len(trail.core), len(trail.result.call)
+def _simplicity(trail: Trail) -> tuple[bool, int, bool, int]:
+    """A call in another dtype than float32 would suggest that the bug needs it."""
+    odd_dtype = trail.case.dtype != "float32"
+    return trail.result.klass != CaseClass.VALID, len(trail.core), odd_dtype, len(trail.result.call)
 
 
 def _also(bug: Bug, first: Trail) -> tuple[str, ...]:
