@@ -230,3 +230,27 @@ def test_a_bug_of_the_whole_input_does_not_join_one_of_a_dtype():
 
     study = Study(kernel, chosen(4, op=("slice",), dtype=("float32", "int16")), without=ALL_FAULTS)
     assert sorted(cause.filter.dtype for cause in study.causes) == [(), ("int16",)]
+
+
+def losing_an_odd_row(call):
+    """Two threads share an output of more than 128 bytes."""
+    (y,) = right(call)
+    if y.nbytes > 128 and y.ndim > 1 and len(y) % 2:
+        y[-1] = 0
+    return [y]
+
+
+def test_a_bug_that_counts_bytes_is_one_bug_in_a_wider_dtype():
+    (cause,) = Study(losing_an_odd_row, chosen(2, op=("slice",), dtype=("float32", "int64")), without=ALL_FAULTS).causes
+    assert {result.dtype for result in cause.members} == {"float32", "int64"} and cause.example.dtype == "float32"
+
+
+def test_a_bug_of_a_wide_dtype_stays_its_own_where_float32_fails_at_any_size():
+    def kernel(call):
+        if call.dtype == "int64":
+            return losing_an_odd_row(call)
+        return [np.zeros_like(y) if y.ndim > 2 else y for y in right(call)]
+
+    entries = chosen(op=("slice",), dtype=("float32", "int64"), rank=(2,))
+    (cause,) = Study(kernel, entries, without=ALL_FAULTS).causes
+    assert cause.filter.dtype == ("int64",)

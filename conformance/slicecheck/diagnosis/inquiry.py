@@ -14,10 +14,11 @@ from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
 from slicecheck.diagnosis.looks import Look, look
 from slicecheck.diagnosis.room import with_more_room
-from slicecheck.diagnosis.trails import Link, Trail, follow, vary_axes, vary_dtype
+from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
 from slicecheck.diagnosis.translation import in_other_operators
 from slicecheck.diagnosis.twins import Twins
+from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
 from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
@@ -160,6 +161,7 @@ class Inquiry:
 
     def _vary(self, trail: Trail) -> None:
         vary_axes(trail, self.lab)
+        vary_width(trail, self.lab)
         vary_dtype(trail, self.lab, self._dtypes)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller, with_dtype
-from slicecheck.diagnosis.bad_values import bad_value, spoils_one_element
+from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller
+from slicecheck.diagnosis.bad_values import bad_value
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
@@ -17,15 +17,12 @@ from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
-from sliceoracle.dtypes import DTYPES
-from sliceoracle.ops.base import Surround
 
 _BORDER = 3  # passing calls that stand for where a bug ends
 _FEW = 16  # elements
 _ONLY_AXIS = {"cuts-first-axis", "cuts-last-axis"}  # at rank 1, nothing shows which of them counts
 _GAINED = {"whole-input", "one-output", SINGLE}  # by most calls, as they shrink
 _STRIDES = ("wide-stride", "negative-stride")
-_WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
 
 
 @dataclass(eq=False)
@@ -86,12 +83,12 @@ def follow(case: Case, lab: Lab, trails: list[Trail], shuns: Callable[[Case], bo
     open_to = (trail for trail in trails if not trail.of_value and not (shuns and shuns(trail.case)))
     known = {fingerprint: trail for trail in open_to for fingerprint in trail.failing}
     # If the same elements are right when asked for plainly, that must stay so, or a step could slip to another bug.
-    isolated = case.dtype not in COARSE and not _fails(_plainest(case), lab, way, seen)
+    isolated = case.dtype not in COARSE and not fails_in(_plainest(case), lab, way, seen)
 
     def fails(candidate: Case) -> bool:
         nonlocal seen
-        failure = None if shuns and shuns(candidate) else _fails(candidate, lab, way, seen)
-        if not failure or (isolated and _fails(_plainest(candidate), lab, way, seen)):
+        failure = None if shuns and shuns(candidate) else fails_in(candidate, lab, way, seen)
+        if not failure or (isolated and fails_in(_plainest(candidate), lab, way, seen)):
             return False
         if candidate.dtype != path[-1].dtype and bad_value(candidate, failure, lab):  # that dtype has a bug of its own
             return False
@@ -131,50 +128,7 @@ def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Tr
     return trail
 
 
-def vary_dtype(trail: Trail, lab: Lab, dtypes: Iterable[str]) -> None:
-    if trail.case.values is not None:
-        return
-    for dtype in dtypes:
-        other = with_dtype(trail.case, dtype)
-        if (result := lab.result(other)) and holds(result):
-            if dtype not in COARSE or trail.result.reason != "values":
-                trail.passing_dtypes.add(dtype)
-        elif result and _may_share_code(trail, other, result, lab):
-            beside = [with_dtype(near, dtype) for near in trail.border if near.dtype == trail.case.dtype]
-            if _same_edge(trail, lab, other, beside):
-                trail.add([other])
-    if trail.case.quantization and _fails(other := replace(trail.case, quantization=None), lab, trail.manner):
-        trail.add([other])
-
-
-def _may_share_code(trail: Trail, other: Case, result: Result, lab: Lab) -> bool:
-    """Wrong values that float32 escapes are about a width or a kind of number. Another dtype may have its own bug."""
-    if trail.case.dtype == "float32" or trail.result.reason != "values":
-        return True
-    ours, theirs = DTYPES[trail.case.dtype], DTYPES[other.dtype]
-    akin = ours.bits == theirs.bits or ours.kind.removeprefix("u") == theirs.kind.removeprefix("u")
-    unwritten = trail.result.detail.symptom == result.detail.symptom == Look.UNWRITTEN
-    if not unwritten and (not akin or spoils_one_element(trail.case, lab) != spoils_one_element(other, lab)):
-        return False
-    return not bad_value(other, result, lab)
-
-
-def vary_axes(trail: Trail, lab: Lab) -> None:
-    """Another axis before or after its own tells a rank from a length, and a row from any axis."""
-    for before, after in (((_UNIT,), ()), ((_WHOLE,), ()), ((), (_WHOLE,))):
-        other = _embedded(trail.case, before, after)
-        if _same_edge(trail, lab, other, [_embedded(near, before, after) for near in trail.border]):
-            trail.add([other])
-
-
-def _same_edge(trail: Trail, lab: Lab, failing: Case, passing: list[Case]) -> bool:
-    """If the calls beside it fail too, the variation has run into a wider bug."""
-    if not _fails(failing, lab, trail.manner, trail.look):
-        return False
-    return not any(_fails(near, lab, trail.manner, trail.look) for near in passing[:1])
-
-
-def _fails(case: Case, lab: Lab, way: tuple[str, str], seen: Look | None = None) -> Result | None:
+def fails_in(case: Case, lab: Lab, way: tuple[str, str], seen: Look | None = None) -> Result | None:
     """Its result, if it fails in that way."""
     result = lab.result(case)
     return result if result and manner(result) == way and may_agree(look(result), seen) else None
@@ -203,9 +157,3 @@ def _border(case: Case, lab: Lab) -> list[Case]:
 
     nearest = [*sorted(passing(plainer_cases(case)), key=distance), *sorted(passing(smaller(case)), key=distance)]
     return list(dict.fromkeys(nearest))[:_BORDER]
-
-
-def _embedded(case: Case, before: tuple[Surround, ...], after: tuple[Surround, ...]) -> Case:
-    shape = (*(axis.length for axis in before), *case.shape, *(axis.length for axis in after))
-    values = case.values if shape == (1, *case.shape) else None
-    return replace(case, shape=shape, params=case.params.embed(case.shape, before, after), values=values)
