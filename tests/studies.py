@@ -12,7 +12,10 @@ from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.controls import with_controls
 from slicecheck.results.result import result_of
+from slicecheck.strength.catalogue import FAULTS
 from sliceoracle.errors import Refused
+
+ALL_FAULTS = [fault.name for fault in FAULTS]
 
 
 @functools.cache

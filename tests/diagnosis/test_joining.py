@@ -7,10 +7,8 @@ import pytest
 
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
-from slicecheck.strength.catalogue import FAULTS
-from studies import Study, chosen
-
-ALL_FAULTS = [fault.name for fault in FAULTS]
+from sliceoracle.call import legal_windows
+from studies import ALL_FAULTS, Study, chosen
 
 
 def changing(**changes):
@@ -232,25 +230,37 @@ def test_a_bug_of_the_whole_input_does_not_join_one_of_a_dtype():
     assert sorted(cause.filter.dtype for cause in study.causes) == [(), ("int16",)]
 
 
-def losing_an_odd_row(call):
-    """Two threads share an output of more than 128 bytes."""
-    (y,) = right(call)
-    if y.nbytes > 128 and y.ndim > 1 and len(y) % 2:
-        y[-1] = 0
-    return [y]
-
-
-def test_a_bug_that_counts_bytes_is_one_bug_in_a_wider_dtype():
-    (cause,) = Study(losing_an_odd_row, chosen(2, op=("slice",), dtype=("float32", "int64")), without=ALL_FAULTS).causes
-    assert {result.dtype for result in cause.members} == {"float32", "int64"} and cause.example.dtype == "float32"
-
-
-def test_a_bug_of_a_wide_dtype_stays_its_own_where_float32_fails_at_any_size():
+def test_an_ignored_stride_is_one_bug_where_it_reads_astray():
     def kernel(call):
-        if call.dtype == "int64":
-            return losing_an_odd_row(call)
-        return [np.zeros_like(y) if y.ndim > 2 else y for y in right(call)]
+        (y,), x = right(call), call.input
+        if not y.size or not x.ndim:
+            return [y]
+        *outer, last = legal_windows(call.params, x.shape)[0].axes
+        padded = np.concatenate([x, np.full_like(x, 0.125)], axis=-1)
+        return [padded[np.ix_(*outer, range(last.start, last.start + len(last)))].reshape(y.shape)]
 
-    entries = chosen(op=("slice",), dtype=("float32", "int64"), rank=(2,))
-    (cause,) = Study(kernel, entries, without=ALL_FAULTS).causes
-    assert cause.filter.dtype == ("int64",)
+    (cause,) = Study(kernel, chosen(4, op=("strided_slice",), dtype=("float32",))).causes
+    assert {result.detail.symptom for result in cause.members} >= {"misread", "foreign"}
+
+
+def test_one_table_of_outputs_is_one_bug_whatever_comes_of_it():
+    def kernel(call):
+        pieces = right(call)
+        if len(pieces) > 16 and call.op == "split_v":
+            raise Crashed("segmentation fault")
+        return [pieces[i % 16] for i in range(len(pieces))]
+
+    (cause,) = Study(kernel, chosen(op=("split", "split_v"), dtype=("float32",)), without=ALL_FAULTS).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "crash"}
+
+
+def test_a_copy_loop_is_one_bug_although_one_operator_skips_it_for_the_whole_input():
+    def kernel(call):
+        outputs = right(call)
+        for y in outputs:
+            if y.size > 32 and (call.op == "split" or y.shape != call.input.shape):
+                y.flat[y.size // 32 * 32 :] = 0
+        return outputs
+
+    (cause,) = Study(kernel, chosen(3, op=("slice", "split"), dtype=("float32",)), without=ALL_FAULTS).causes
+    assert cause.filter.op == ("slice", "split")

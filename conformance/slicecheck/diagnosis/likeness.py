@@ -19,7 +19,7 @@ from sliceoracle.dtypes import DTYPES
 _EMPTY = frozenset({"empty-output", "empty-input"})
 _ROOMY = _EMPTY | {"runtime-indices", "explicit-values", "negative-stride", "stride"}  # each has room for many bugs
 _OPERANDS = frozenset({"negative-axis", "int64-indices"})  # a misread operand can end in any symptom
-_FEW_OUTPUTS = 4  # two bugs may well both need so few
+_FEW_OUTPUTS, _FEW_ELEMENTS = 4, 16  # two bugs may well both need so few
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,8 @@ def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
         return True
     if a.case.op == b.case.op and a.core and a.core < b.core and a.result.klass != b.result.klass:
         return True  # a misread operand makes an illegal call look legal
-    if a.result.outcome == b.result.outcome == Outcome.WRONG and a.traits.outputs == b.traits.outputs > _FEW_OUTPUTS:
-        return True  # outputs in the wrong order have wrong values or wrong shapes
+    if a.result.klass == b.result.klass and a.traits.outputs == b.traits.outputs > _FEW_OUTPUTS:
+        return True  # an output in the wrong place has wrong values or a wrong shape, or does not fit
     # Other words or another crash site mean another line of the kernel.
     told = a.result.outcome == b.result.outcome != Outcome.WRONG
     return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b) - _EMPTY)
@@ -76,7 +76,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
     seen = census.regions(a, b, first.needs, second.needs)
     rarity = math.log2((seen.everywhere.cases + 1) / (seen.common.cases + 1))
     twinned = first.twins.overlap(second.twins)
-    lone_twin = a.manner == b.manner and not twinned and (first.twins.proven or second.twins.proven)
+    lone_twin = a.manner == b.manner and not twinned and (_stands_alone(first, b) or _stands_alone(second, a))
     starts = {starts_wrong(a.result), starts_wrong(b.result)}
     return {
         "to begin with": (-1, 1),
@@ -107,6 +107,12 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
     }
 
 
+def _stands_alone(suspect: Suspect, other: Trail) -> bool:
+    """Whether its twins speak against the other trail. No twin can give what a stray read finds."""
+    strays = other.result.detail.symptom == "foreign" and suspect.trail.families & other.families
+    return suspect.twins.proven and not strays
+
+
 def _same_symptom(a: Trail, b: Trail) -> bool:
     coarse = a.case.dtype in COARSE or b.case.dtype in COARSE
     return a.manner == b.manner and (coarse or a.result.detail.symptom == b.result.detail.symptom)
@@ -119,7 +125,8 @@ def _own_code(a: Trail, b: Trail) -> bool:
         return True  # SLICE takes the rest of an axis, and SPLIT_V infers a size: only the spelling is the same
     escapes = a.case.op in b.passing_ops or b.case.op in a.passing_ops
     shapes = a.result.reason == b.result.reason == "shape"  # each operator works out its own
-    return (escapes or shapes) and not common and not _same_overflow(a, b)
+    same_length = _same_symptom(a, b) and a.traits.elements[1] == b.traits.elements[1] > _FEW_ELEMENTS
+    return (escapes or shapes) and not common and not same_length and not _same_overflow(a, b)
 
 
 def _telling(a: Trail, b: Trail) -> bool:

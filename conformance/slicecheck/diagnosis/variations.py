@@ -17,7 +17,8 @@ from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops.base import Surround
 
 _WHOLE, _UNIT = Surround(2, range(2)), Surround(1, range(1))
-_TINY = 2  # elements. A bug that shows in so few is about the element, not about a count of bytes
+_TINY = 2  # elements
+_HALVES = {64: "float32", 16: "uint8"}  # by bits
 
 
 def vary_dtype(trail: Trail, lab: Lab, dtypes: Iterable[str]) -> None:
@@ -57,14 +58,19 @@ def vary_axes(trail: Trail, lab: Lab) -> None:
 
 
 def vary_width(trail: Trail, lab: Lab) -> None:
-    """A bug that counts bytes needs the fewest elements in the widest dtype. Pairs of float32 have the same bytes."""
-    dtype = trail.case.dtype
-    if DTYPES[dtype].bits != 64 or trail.case.values is not None or trail.case.size <= _TINY:
+    """A bug that counts bytes needs fewer elements of a wider dtype. Pairs of half its width have the same bytes."""
+    case = trail.case
+    if case.values is not None or not (half := _HALVES.get(DTYPES[case.dtype].bits)):
         return
-    calls = (case for case in (trail.case, *trail.border) if case.dtype == dtype)
-    pairs, *beside = (with_dtype(_embedded(case, (), (_WHOLE,)), "float32") for case in calls)
-    if beside and _same_edge(trail, lab, pairs, beside):
+    beside = [_in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
+    if case.size <= _TINY:  # nothing smaller shows an edge, so a wider dtype has to
+        beside = [_in_pairs(case, "float32")]
+    if beside and _same_edge(trail, lab, pairs := _in_pairs(case, half), beside):
         trail.add([pairs])
+
+
+def _in_pairs(case: Case, dtype: str) -> Case:
+    return with_dtype(_embedded(case, (), (_WHOLE,)), dtype)
 
 
 def _same_edge(trail: Trail, lab: Lab, failing: Case, passing: list[Case]) -> bool:
