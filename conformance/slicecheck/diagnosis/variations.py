@@ -62,8 +62,9 @@ def vary_width(trail: Trail, lab: Lab) -> None:
     case = trail.case
     if case.values is not None or not (half := _HALVES.get(DTYPES[case.dtype].bits)):
         return
-    beside = [_in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
-    if case.size <= _TINY:  # nothing smaller shows an edge, so a wider dtype has to
+    if case.size > _TINY:
+        beside = [_in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
+    else:  # nothing smaller shows an edge, so float32 has to pass. That leaves a tiny 64-bit call to its own dtype
         beside = [_in_pairs(case, "float32")]
     if beside and _same_edge(trail, lab, pairs := _in_pairs(case, half), beside):
         trail.add([pairs])
