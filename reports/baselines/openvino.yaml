@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 3
+edition: 4
 cases: [builtin]
 known:
 - reason: Strings fail to compile.
@@ -98,6 +98,8 @@ known:
   except:
   - slice/values/zeros[float64-r3a2]
   - strided_slice/values/zeros[float64-r5a4]
+  - survivors/values-by-path/one-slice[float64-1]
+  - survivors/values-by-path/one-strided[float64-1:2]
 
 - reason: 64-bit integers pass through int32.
   outcome: wrong
@@ -187,8 +189,27 @@ known:
   except:
   - slice/values/zeros[float16-r3a2]
   - strided_slice/values/zeros[float16-r3a2]
+  - survivors/values-by-path/one-slice[float16-1]
+  - survivors/values-by-path/one-slice[float16-2]
+  - survivors/values-by-path/one-slice[float16-3]
+  - survivors/values-by-path/one-strided[float16-1:2]
+  - survivors/values-by-path/one-strided[float16-2]
+  - survivors/values-by-path/one-strided[float16-3:4]
 
 - reason: A stride of 0 at run time divides by zero.
   outcome: crash
   op: strided_slice
   with: [runtime-indices, breaks-zero-stride]
+
+- reason: 64-bit integers pass through int32.
+  outcome: wrong
+  op: [slice, split, split_v, strided_slice]
+  dtype: int64
+  with: explicit-values
+  except:
+  - survivors/values-by-path/one-slice[int64-2]
+  - survivors/values-by-path/one-strided[int64-2]
+  - slice/values/zeros[int64-r4a3]
+  - split/values/zeros[int64-r2a1]
+  - split_v/values/zeros[int64-r2a1]
+  - strided_slice/values/zeros[int64-r4a3]

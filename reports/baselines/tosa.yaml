@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 3
+edition: 4
 cases: [builtin]
 known:
 - reason: A float8 tensor crashes the converter.
@@ -110,6 +110,7 @@ known:
   - strided_slice/strides/equal-to-the-length[*
   - strided_slice/strides/seven-divides[*
   - strided_slice/strides/forty-one-divides[*
+  - survivors/values-by-path/*
 
 - reason: SPLIT_V takes no int64 sizes.
   outcome: refused
@@ -194,6 +195,7 @@ known:
   - strided_slice/fast-paths/identity[*
   - strided_slice/scalars/no-entries[uint16]
   - strided_slice/short-indices/no-entries[*
+  - survivors/values-by-path/whole-slice[*
 
 - reason: Run-time indices are not converted.
   outcome: refused
@@ -628,6 +630,18 @@ known:
   dtype: [bfloat16, float16]
   with: explicit-values
   except:
+  - survivors/values-by-path/one-slice[float16-1]
+  - survivors/values-by-path/one-slice[float16-2]
+  - survivors/values-by-path/one-slice[float16-3]
+  - survivors/values-by-path/one-slice[bfloat16-1]
+  - survivors/values-by-path/one-slice[bfloat16-2]
+  - survivors/values-by-path/one-slice[bfloat16-3]
+  - survivors/values-by-path/one-strided[float16-1:2]
+  - survivors/values-by-path/one-strided[float16-2]
+  - survivors/values-by-path/one-strided[float16-3:4]
+  - survivors/values-by-path/one-strided[bfloat16-1:2]
+  - survivors/values-by-path/one-strided[bfloat16-2]
+  - survivors/values-by-path/one-strided[bfloat16-3:4]
   - slice/values/zeros[*
   - strided_slice/values/zeros[*
 

@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 3
+edition: 4
 cases: [builtin]
 known:
 - reason: XNNPACK takes only float32, float16, int8 and uint8.
@@ -147,3 +147,8 @@ known:
   - slice/invalid/int64-end-overflows
   - split/disputed/int64-axis
   - survivors/skipped-checks/empty[slice-*
+
+- reason: XNNPACK splits only into two to four pieces.
+  outcome: skipped
+  op: split
+  match: survivors/values-by-path/one-split[*

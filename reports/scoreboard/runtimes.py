@@ -32,7 +32,7 @@ RUNTIMES = {
         Runtime("tensorflow"),
         Runtime("xnnpack"),
         # It compiles a shader for each case, which can take half a minute on a software driver.
-        Runtime("litert-gpu", timeout=120, selection=Selection(profile="gpu", edition=3)),
+        Runtime("litert-gpu", timeout=120, selection=Selection(profile="gpu", edition=4)),
         Runtime("tflm", timeout=10),
         Runtime("onert", timeout=10),
         Runtime("openvino"),

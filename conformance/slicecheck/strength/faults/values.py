@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from slicecheck.strength.fault import ALL, SLICES, Fault
-from slicecheck.strength.kernels import Kernel, converted, refusing, when
+from slicecheck.strength.fault import ALL, SLICES, STRIDED, Fault, from_rank
+from slicecheck.strength.kernels import Kernel, converted, refusing, when, windows
 from sliceoracle.call import Call
 from sliceoracle.dtypes import DTYPES, Array, strings
+from sliceoracle.ops.base import Window
 
 _FLOATS = ("float32", "float16", "bfloat16", "float64")  # those that processors compute in
 _SIGNED = ("int8", "int16", "int32", "int64")
@@ -18,6 +19,8 @@ _UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
 _WIDE = ("int32", "uint32", "int64", "uint64")
 _QUANTIZED = ("int8", "uint8", "int16")
 _FLOAT_OF_WIDTH = {4: DTYPES["float32"], 8: DTYPES["float64"]}
+
+_Path = Callable[[Window, Call], object]  # whether an output takes it
 
 
 def _through(dtype: str) -> Kernel:
@@ -48,6 +51,27 @@ def _float_bits(rule: Callable[[Array, Array, Any, Any], Array]) -> Kernel:
 
 _QUIETED = _float_bits(lambda bits, size, inf, normal: np.where(size > inf, bits | normal // bits.dtype.type(2), bits))
 _FLUSHED = _float_bits(lambda bits, size, inf, normal: np.where(size < normal, bits ^ size, bits))
+
+
+def _on_one_path() -> Iterator[Fault]:
+    """Most paths move bytes, and one moves floats. It is the same at every rank."""
+
+    def fault(path: str, what: str, ops: tuple[str, ...], taken: _Path, rank: int = 1) -> Fault:
+        kernel = when(lambda call: call.input.ndim and all(taken(w, call) for w in windows(call)), _QUIETED)
+        why = f"Only the path for {what} sets a NaN's quiet bit."
+        dtypes = ("float32",) if path == "long-run" else _FLOATS  # a case has to list that many values
+        return Fault(f"{path}-quiets-nan", why, ops, kernel, from_rank(rank), dtypes, by_rank=False, edition=4)
+
+    def strided(axes: tuple[range, ...], sign: int) -> bool:
+        return any(len(kept) > 1 and sign * kept.step > 1 for kept in axes)
+
+    yield fault("stride", "a stride on the last axis", STRIDED, lambda w, _: strided(w.axes[-1:], 1))
+    yield fault("stride-down", "a stride below -1", STRIDED, lambda w, _: strided(w.axes, -1))
+    yield fault("outer-stride", "a stride on an outer axis", STRIDED, lambda w, _: strided(w.axes[:-1], 1), 2)
+    yield fault("column", "a column", ALL, lambda w, _: len(w.axes[-1]) == 1 and any(a[1:] for a in w.axes), 2)
+    yield fault("whole-input", "the whole input", ALL, lambda w, call: w.axes == tuple(map(range, call.input.shape)))
+    yield fault("one-element", "single elements", ALL, lambda w, _: all(len(kept) == 1 for kept in w.axes))
+    yield fault("long-run", "runs of 128 elements", ALL, lambda w, _: len(w.axes[-1]) >= 128)
 
 
 def _requantized(rule: Callable[[Array, Any, int], Array]) -> Kernel:
@@ -112,6 +136,7 @@ FAULTS = [
           converted(lambda y, _: np.where(y == 0, y.dtype.type(0x25), y)), dtypes=_SIGNED + _UNSIGNED + _FLOATS),
     Fault("imaginary-part-lost", "Complex elements are moved as floats.", SLICES,
           converted(lambda y, _: y.real), dtypes=["complex64", "complex128"]),
+    *_on_one_path(),
 
     Fault("zero-point-dropped", "The input's zero point is subtracted, and the output's is not added.", ALL,
           _requantized(lambda q, _, zero: q - zero), dtypes=["int8", "uint8"]),
