@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION, Case
-from slicecheck.corpus.spelling import on_one_axis, plainer
+from slicecheck.corpus.spelling import on_fewer_axes, on_one_axis, plainer
 from sliceoracle import contexts
 from sliceoracle.call import legal_windows
 from sliceoracle.dtypes import DTYPES, Shape, from_bytes, to_bytes
@@ -35,6 +35,7 @@ def smaller(case: Case, may_leap: Callable[[Case], bool] = lambda landing: True)
     plain = (case.params.plain(rank) for rank in dict.fromkeys((1, len(case.shape))))
     yield from filter(may_leap, itertools.chain(_flattened(case), _with_calls(case, plain)))
     yield from _with_calls(case, itertools.chain(case.params.simpler(case.shape), _nudged(case.shape, case.params)))
+    yield from _with_calls(case, on_fewer_axes(case.params, case.shape))
 
 
 def plainer_cases(case: Case) -> Iterator[Case]:

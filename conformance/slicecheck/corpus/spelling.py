@@ -59,6 +59,32 @@ def on_one_axis(params: Params, start: int, count: int) -> tuple[Shape, Params] 
     return None
 
 
+def on_fewer_axes(params: Params, shape: Shape) -> Iterator[tuple[Shape, Params]]:
+    """The same elements, where an axis that is taken whole is folded into the one before it."""
+    windows = legal_windows(params, shape)
+    if not windows or not all(windows[0].axes):
+        return
+    for axis, inner in enumerate(shape[1:]):
+        if any(window.axes[axis].step != 1 or window.axes[axis + 1] != range(inner) for window in windows):
+            continue
+        fewer = (*shape[:axis], shape[axis] * inner, *shape[axis + 2 :])
+        outer = [range(window.axes[axis].start * inner, window.axes[axis].stop * inner) for window in windows]
+        kept = (*windows[0].axes[:axis], outer[0], *windows[0].axes[axis + 2 :])
+        if isinstance(params, Slice):
+            yield fewer, Slice(tuple(k.start for k in kept), tuple(map(len, kept)))
+        if isinstance(params, StridedSlice):
+            yield (
+                fewer,
+                StridedSlice.from_index([slice(k.start, k.stop if k.stop >= 0 else None, k.step) for k in kept]),
+            )
+        if isinstance(params, Split | SplitV):
+            cut = params.axis % len(shape)
+            moved = replace(params, axis=cut - (cut > axis))
+            if isinstance(moved, SplitV) and cut in (axis, axis + 1):
+                moved = replace(moved, size_splits=tuple(map(len, outer)))
+            yield fewer, moved
+
+
 class _Entry(NamedTuple):
     """One position of STRIDED_SLICE's vectors."""
 
