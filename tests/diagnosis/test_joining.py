@@ -264,3 +264,32 @@ def test_a_copy_loop_is_one_bug_although_one_operator_skips_it_for_the_whole_inp
 
     (cause,) = Study(kernel, chosen(3, op=("slice", "split"), dtype=("float32",)), without=ALL_FAULTS).causes
     assert cause.filter.op == ("slice", "split")
+
+
+def test_a_bug_in_offset_does_not_join_one_in_clamping():
+    def kernel(call):
+        p, shape = call.params, call.input.shape
+        right(call)
+        if p.offset and set(p.kinds()) == {"range"}:
+            ends = (begin + end * stride for begin, end, stride in zip(p.begin, p.end, p.strides, strict=True))
+            p = replace(p, end=tuple(ends), offset=False)
+        if set(p.kinds()) == {"range"}:
+            begins = zip(p.begin, p.strides, shape, strict=False)
+            p = replace(p, begin=tuple(max(begin, -n) if stride < 0 else begin for begin, stride, n in begins))
+        return right(replace(call, params=p))
+
+    study = Study(kernel, chosen(op=("strided_slice",), dtype=("float32", "int8")), calls=1500)
+    assert sorted("offset" in cause.filter.having for cause in study.causes) == [False, True]
+
+
+def test_a_lost_last_word_is_one_bug_in_all_narrow_dtypes():
+    def kernel(call):
+        outputs = right(call)
+        for y in outputs:
+            if y.nbytes % 4 and y.shape != call.input.shape:
+                y.reshape(-1).view(np.uint8)[y.nbytes // 4 * 4 :] = 0
+        return outputs
+
+    dtypes = "float32", "int16", "int8", "bool", "float8_e4m3fn"
+    (cause,) = Study(kernel, chosen(3, op=("slice", "split"), dtype=dtypes), calls=1500, without=ALL_FAULTS).causes
+    assert {result.dtype for result in cause.members} == set(dtypes[1:])

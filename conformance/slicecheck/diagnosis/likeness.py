@@ -19,7 +19,7 @@ from sliceoracle.dtypes import DTYPES
 _EMPTY = frozenset({"empty-output", "empty-input"})
 _ROOMY = _EMPTY | {"runtime-indices", "explicit-values", "negative-stride", "stride"}  # each has room for many bugs
 _OPERANDS = frozenset({"negative-axis", "int64-indices"})  # a misread operand can end in any symptom
-_FEW_OUTPUTS, _FEW_ELEMENTS = 4, 16  # two bugs may well both need so few
+_FEW, _FEW_APART = 4, 16  # two bugs may well both need so few outputs or elements: in one operator, and in two
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +48,15 @@ def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
         return False
     if a.result.klass == b.result.klass == CaseClass.INVALID and not any("breaks-" in f for f in a.core & b.core):
         return False  # each rule has its own check
-    if a.manner == b.manner or (_telling(a, b) and a.core <= b.core) or _same_overflow(a, b):
+    if a.manner == b.manner or (_telling(a, b) and a.core <= b.core):
         return True
-    if a.case.op == b.case.op and a.core and a.core < b.core and a.result.klass != b.result.klass:
-        return True  # a misread operand makes an illegal call look legal
-    if a.result.klass == b.result.klass and a.traits.outputs == b.traits.outputs > _FEW_OUTPUTS:
-        return True  # an output in the wrong place has wrong values or a wrong shape, or does not fit
-    # Other words or another crash site mean another line of the kernel.
-    told = a.result.outcome == b.result.outcome != Outcome.WRONG
-    return (a.case.op, a.result.klass) == (b.case.op, b.result.klass) and not told and bool(_in_common(a, b) - _EMPTY)
+    if a.result.klass != b.result.klass:  # a misread operand makes an illegal call look legal
+        return (a.case.op == b.case.op and bool(a.core) and a.core < b.core) or _same_overflow(a, b)
+    if a.result.outcome == b.result.outcome != Outcome.WRONG:
+        return False  # other words or another crash site mean another line of the kernel
+    if _same_overflow(a, b) or a.traits.outputs == b.traits.outputs > _FEW:
+        return True  # what is in the wrong place has wrong values or a wrong shape, or does not fit
+    return a.case.op == b.case.op and bool(_in_common(a, b) - _EMPTY)
 
 
 def keeps_to(root: Trail, a: Trail, b: Trail) -> bool:
@@ -73,6 +73,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
     alike, same_symptom = a.manner == b.manner and may_agree(a.look, b.look), _same_symptom(a, b)
     own, covered = b.families - a.families, first.needs.met_by(b.traits)
     low, high = sorted(max(2, *trail.traits.sizes) for trail in (a, b))
+    doublings = math.log2(high / low) if a.result.klass == b.result.klass else 0  # an illegal index has any size
     seen = census.regions(a, b, first.needs, second.needs)
     rarity = math.log2((seen.everywhere.cases + 1) / (seen.common.cases + 1))
     twinned = first.twins.overlap(second.twins)
@@ -89,6 +90,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "the same symptom": (1, same_symptom),
         "the same rank": (1, a.traits.rank == b.traits.rank),
         "the same telling feature": (1.5, _telling(a, b)),
+        "only one needs `offset`": (-3, ("offset" in a.core) != ("offset" in b.core)),
         "the same way to give an operand": (3.5, bool(a.core & b.core & _OPERANDS)),
         "the second has all that the first needs": (1.5, covered),
         "it lacks some of that, and has a feature of its own": (-2, bool(own) and not covered),
@@ -99,7 +101,9 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "dtypes apart": (-5.5, not _same_dtypes(a, b)),
         "as many bytes in two dtypes": (4, alike and _same_bytes(a, b)),
         "only one is about a value": (-1, a.of_value != b.of_value),
-        "each doubling of size between them": (-1, min(4, math.log2(high / low))),
+        "each doubling of size between them": (-1, min(4, doublings)),
+        "about the same large size": (1.5, _same_overflow(a, b)),
+        "the same symptom in an output of the same size": (3, _same_output(a, b)),
         "each halving of the cases by what both need": (1, min(8, rarity)),
         "the first two halvings again, if the symptom is the same": (1, min(2, rarity) * same_symptom),
         "the share of failures that is lost as one": (-5, max(seen.first.share, seen.second.share) - seen.common.share),
@@ -125,8 +129,7 @@ def _own_code(a: Trail, b: Trail) -> bool:
         return True  # SLICE takes the rest of an axis, and SPLIT_V infers a size: only the spelling is the same
     escapes = a.case.op in b.passing_ops or b.case.op in a.passing_ops
     shapes = a.result.reason == b.result.reason == "shape"  # each operator works out its own
-    same_length = _same_symptom(a, b) and a.traits.elements[1] == b.traits.elements[1] > _FEW_ELEMENTS
-    return (escapes or shapes) and not common and not same_length and not _same_overflow(a, b)
+    return (escapes or shapes) and not common and not _same_output(a, b) and not _same_overflow(a, b)
 
 
 def _telling(a: Trail, b: Trail) -> bool:
@@ -138,10 +141,17 @@ def _in_common(a: Trail, b: Trail) -> frozenset[str]:
     return (a.core & b.core) - set(map(family, a.core)) | a.families & b.families & {"stride"}
 
 
+def _same_output(a: Trail, b: Trail) -> bool:
+    """A loop goes wrong at one count. Some shapes can only come near that."""
+    low, high = sorted(trail.traits.elements[1] for trail in (a, b))
+    few = _FEW if a.case.op == b.case.op else _FEW_APART
+    return _same_symptom(a, b) and few < low and high <= low + low // 32
+
+
 def _same_overflow(a: Trail, b: Trail) -> bool:
-    """A narrow integer goes wrong in many ways, all at about its limit. One of 16 bits or more spans operators."""
+    """A narrow integer goes wrong in many ways, all at about its limit. 16 bits, even of bytes, span operators."""
     low, high = sorted(max(trail.traits.sizes) for trail in (a, b))
-    least = 1 << 7 if a.case.op == b.case.op else 1 << 15
+    least = 1 << 7 if a.case.op == b.case.op else 1 << 13
     return least <= low and high <= min(2 * low + 2, 1 << 25)
 
 
@@ -157,7 +167,7 @@ def _same_dtypes(a: Trail, b: Trail) -> bool:
         return near and alike and "float32" not in (a.case.dtype, b.case.dtype)  # float32 has been asked
     if "bool" in (a.case.dtype, b.case.dtype) and {"int8", "uint8"} <= a.reach.dtypes | b.reach.dtypes:
         return True  # a wrong bool is often right by chance, so it may need a larger call
-    return a.case.dtype == b.case.dtype or a.case.dtype in b.reach.dtypes or b.case.dtype in a.reach.dtypes
+    return bool({a.case.dtype, *a.reach.dtypes} & {b.case.dtype, *b.reach.dtypes})
 
 
 def _same_bytes(a: Trail, b: Trail) -> bool:

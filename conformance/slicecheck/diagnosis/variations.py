@@ -65,7 +65,7 @@ def vary_width(trail: Trail, lab: Lab) -> None:
     if case.size > _TINY:
         beside = [_in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
     else:  # nothing smaller shows an edge, so float32 has to pass. That leaves a tiny 64-bit call to its own dtype
-        beside = [_in_pairs(case, "float32")]
+        beside = [_in_pairs(case, "float32")] if half != "float32" else []
     if beside and _same_edge(trail, lab, pairs := _in_pairs(case, half), beside):
         trail.add([pairs])
 
