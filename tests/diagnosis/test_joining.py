@@ -287,9 +287,9 @@ def test_a_lost_last_word_is_one_bug_in_all_narrow_dtypes():
         outputs = right(call)
         for y in outputs:
             if y.nbytes % 4 and y.shape != call.input.shape:
-                y.reshape(-1).view(np.uint8)[y.nbytes // 4 * 4 :] = 0
+                y.reshape(-1).view(np.uint8)[y.nbytes // 4 * 4 :] = 0xCD
         return outputs
 
-    dtypes = "float32", "int16", "int8", "bool", "float8_e4m3fn"
-    (cause,) = Study(kernel, chosen(3, op=("slice", "split"), dtype=dtypes), calls=1500, without=ALL_FAULTS).causes
+    dtypes = "float32", "int16", "float16", "int8", "bool", "float8_e4m3fn"
+    (cause,) = Study(kernel, chosen(8, op=("slice", "split"), dtype=dtypes), calls=1500, without=ALL_FAULTS).causes
     assert {result.dtype for result in cause.members} == set(dtypes[1:])
