@@ -293,3 +293,28 @@ def test_a_lost_last_word_is_one_bug_in_all_narrow_dtypes():
     dtypes = "float32", "int16", "float16", "int8", "bool", "float8_e4m3fn"
     (cause,) = Study(kernel, chosen(8, op=("slice", "split"), dtype=dtypes), calls=1500, without=ALL_FAULTS).causes
     assert {result.dtype for result in cause.members} == set(dtypes[1:])
+
+
+def test_a_read_that_strays_ever_further_is_one_bug_when_it_crashes():
+    def kernel(call):
+        (y,), (begin,), x = right(call), call.params.begin, call.input
+        if not y.size or not begin:
+            return [y]
+        if begin * x.size > 200:
+            raise Crashed("segmentation fault")
+        return [np.full_like(y, 0.125)]
+
+    (cause,) = Study(kernel, chosen(op=("slice",), dtype=("float32",), rank=(1,)), without=ALL_FAULTS).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "crash"}
+
+
+def test_one_answer_on_a_tiny_call_does_not_join_two_operators():
+    def kernel(call):
+        outputs, p = right(call), call.params
+        if call.op == "slice" and p.begin:
+            size = outputs[0].shape
+            return right(replace(call, params=replace(p, begin=(*p.begin[:-1], 0), size=size)))
+        return [outputs[0]] * len(outputs) if call.op == "split" and not p.axis % call.input.ndim else outputs
+
+    study = Study(kernel, chosen(3, op=("slice", "split"), dtype=("float32",)), without=ALL_FAULTS)
+    assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split",)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -147,13 +148,15 @@ def _border(case: Case, lab: Lab) -> list[Case]:
     def passing(cases: Iterator[Case]) -> list[Case]:
         return [c for c in cases if is_step(c, case) and (result := lab.result(c)) and holds(result)]
 
-    def distance(near: Case) -> tuple[int, int, int]:
-        pairs = zip((*near.shape, *indices(near.params)), (*case.shape, *indices(case.params)), strict=False)
-        return (
-            len(case.features - near.features - HARMLESS),
-            abs(len(near.shape) - len(case.shape)),
-            sum(abs(a - b) for a, b in pairs),
-        )
+    nearest = (sorted(passing(steps(case)), key=partial(distance, case)) for steps in (plainer_cases, smaller))
+    return list(dict.fromkeys(itertools.chain(*nearest)))[:_BORDER]
 
-    nearest = [*sorted(passing(plainer_cases(case)), key=distance), *sorted(passing(smaller(case)), key=distance)]
-    return list(dict.fromkeys(nearest))[:_BORDER]
+
+def distance(case: Case, near: Case) -> tuple[int, int, int]:
+    """To a simpler call: in features, then axes, then numbers."""
+    pairs = zip((*near.shape, *indices(near.params)), (*case.shape, *indices(case.params)), strict=False)
+    return (
+        len(case.features - near.features - HARMLESS),
+        abs(len(near.shape) - len(case.shape)),
+        sum(abs(a - b) for a, b in pairs),
+    )

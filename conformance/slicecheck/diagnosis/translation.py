@@ -10,9 +10,12 @@ from slicecheck.corpus.spelling import as_operator
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.trails import Link, Trail, follow
+from slicecheck.diagnosis.variations import with_another_axis
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import to_bytes
+
+_TINY = 4  # elements
 
 
 def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:
@@ -30,8 +33,16 @@ def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[
         beside = (case for near in trail.border for case in _translated(near, op))
         if not any((seen := lab.result(case)) and manner(seen) == trail.manner for case in beside):
             other = follow(replace(there, values=trail.case.values), lab, trails)
-            if other:
+            if other and (trail.case.size > _TINY or _agree_beyond(trail.case, op, lab)):
                 yield trail, other
+
+
+def _agree_beyond(case: Case, op: str, lab: Lab) -> bool:
+    """Two bugs can give one answer on a tiny call. With another axis, often only one of them still shows."""
+    return all(
+        bool(_first_failure([wider], lab)[0]) == bool(_first_failure(_translated(wider, op), lab)[0])
+        for wider in with_another_axis(case)
+    )
 
 
 def _translated(case: Case, op: str) -> list[Case]:

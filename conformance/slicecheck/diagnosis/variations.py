@@ -57,6 +57,11 @@ def vary_axes(trail: Trail, lab: Lab) -> None:
             trail.add([other])
 
 
+def with_another_axis(case: Case) -> list[Case]:
+    """Before its own, and after."""
+    return [_embedded(case, (_WHOLE,), ()), _embedded(case, (), (_WHOLE,))]
+
+
 def vary_width(trail: Trail, lab: Lab) -> None:
     """A bug that counts bytes needs fewer elements of a wider dtype. Pairs of half its width have the same bytes."""
     case = trail.case
