@@ -140,6 +140,7 @@ known:
   op: [split, strided_slice]
   rank: 4
   match:
+  - survivors/shrunk-unit-axes/minus-one[r4a0-float32]
   - contexts/forms/shared-across-ranks[*
   - contexts/views/one-index[*
   - strided_slice/combinations/rank-4[3::-3_-3_2:_6:4:-1-uint8]
