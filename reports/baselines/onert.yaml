@@ -287,3 +287,8 @@ known:
   outcome: accepted
   op: split
   with: [runtime-indices, breaks-uneven]
+
+- reason: On an empty input, it does not check a window whose end overflows.
+  outcome: accepted
+  op: slice
+  match: survivors/overflowing-ends/*

@@ -458,6 +458,7 @@ known:
   - strided_slice/combinations/rank-4[1::-1_:6:2_:3-float16]
   - strided_slice/disputed/*
   - strided_slice/high-rank/rank-6[*
+  - survivors/loop-fields/*
 
 - reason: Negative strides are converted wrongly, or not at all.
   outcome: refused

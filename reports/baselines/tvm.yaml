@@ -131,6 +131,7 @@ known:
   - survivors/skipped-checks/empty[strided-zero-stride-r5a1-float32]
   - survivors/skipped-checks/empty[sizes-two-minus-ones-r3a1-float32]
   - survivors/skipped-checks/empty[sizes-two-minus-ones-r4a2-float32]
+  - survivors/overflowing-ends/*
 
 - reason: offset is ignored.
   outcome: wrong

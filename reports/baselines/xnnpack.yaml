@@ -103,6 +103,7 @@ known:
   except:
   - slice/invalid/int64-end-overflows
   - survivors/skipped-checks/*
+  - survivors/overflowing-ends/*
 
 - reason: An end of 0 is taken for "to the end", so an empty result is not empty.
   outcome: wrong
@@ -152,3 +153,8 @@ known:
   outcome: skipped
   op: split
   match: survivors/values-by-path/one-split[*
+
+- reason: The interpreter refuses these illegal calls before the delegate runs.
+  outcome: skipped
+  op: slice
+  match: survivors/overflowing-ends/*

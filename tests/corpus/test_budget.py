@@ -88,7 +88,8 @@ def test_ones_own_cases_of_every_class_are_ranked(small):
 
 
 def test_a_mix_gets_cases_in_a_context_beside_the_others(bundled, small):
-    mix = [*bundled[::10], *Selection((str(small),)).load().entries]
+    settled = [entry for entry in bundled if entry.case.edition <= 3]  # or each new case would draw another sample
+    mix = [*settled[::10], *Selection((str(small),)).load().entries]
     chosen = strongest(mix, 200)
     assert 30 < sum(bool(case.context) for case, _ in chosen) < 100
     assert {case.dtype for case, _ in chosen} == {case.dtype for case, _ in mix}
