@@ -318,3 +318,14 @@ def test_one_answer_on_a_tiny_call_does_not_join_two_operators():
 
     study = Study(kernel, chosen(3, op=("slice", "split"), dtype=("float32",)), without=ALL_FAULTS)
     assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split",)]
+
+
+def test_a_value_that_only_a_gather_changes_is_one_bug():
+    def kernel(call):
+        (window,), (y,) = legal_windows(call.params, call.input.shape), right(call)
+        dense = np.all(np.diff(window.sources(call.input.shape).ravel()) == 1)
+        return [np.maximum(y, -127) if call.dtype == "int8" and not dense else y]
+
+    study = Study(kernel, chosen(op=("strided_slice",), dtype=("int8",)), without=ALL_FAULTS)
+    (cause,) = study.causes
+    assert cause.example.detail.expected.cells == ("-128", "-128") and len(study.asked) < 400

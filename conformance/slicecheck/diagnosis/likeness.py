@@ -158,7 +158,7 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
 def _same_dtypes(a: Trail, b: Trail) -> bool:
     if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
         return True  # it is about these parameters
-    numbers = all(trail.case.size == 1 and trail.case.dtype not in ("string", "bool") for trail in (a, b))
+    numbers = all((t.of_value or t.case.size == 1) and t.case.dtype not in ("string", "bool") for t in (a, b))
     if numbers and (a.of_value or b.of_value):
         narrow, wide = sorted(DTYPES[trail.case.dtype].bits for trail in (a, b))
         near, alike = wide <= 2 * narrow, _same_symptom(a, b)

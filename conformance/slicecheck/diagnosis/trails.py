@@ -9,7 +9,7 @@ from functools import partial
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller
-from slicecheck.diagnosis.bad_values import bad_value
+from slicecheck.diagnosis.bad_values import bad_value, least_on_that_value
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
@@ -31,7 +31,7 @@ class Trail:
     case: Case
     result: Result
     border: list[Case]  # passing calls that are one step simpler
-    of_value: bool = False  # the call copies one element, and is right on another value
+    of_value: bool = False  # the input holds one value, and the call is right on another
     failing: dict[str, Traits] = field(default_factory=dict)  # by fingerprint
     looks: set[Look | None] = field(default_factory=set)  # of the failures that were about its value
     passing_dtypes: set[str] = field(default_factory=set)  # in which the minimal call passes
@@ -122,6 +122,7 @@ def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Tr
     """There is one for each operator and dtype. Shrinking would draw new values, and fail or pass by chance."""
     alike = (t for t in trails if t.of_value and (t.case.op, t.case.dtype) == (failing.op, failing.dtype))
     if not (trail := next(alike, None)):
+        failing, passing = least_on_that_value(failing, passing, lab)
         result = lab.result(failing)
         assert result
         trail = Trail(failing, result, [passing], of_value=True)
