@@ -53,3 +53,28 @@ def test_a_bug_of_int16_stays_its_own_beside_one_of_any_dtype():
     entries = chosen(op=("slice",), dtype=("int16",))
     (cause,) = Study(kernel, entries + chosen(op=("slice",), dtype=("uint8",), rank=(0,)), without=ALL_FAULTS).causes
     assert {result.dtype for result in cause.members} == {"int16"} and cause.filter.dtype == ("int16",)
+
+
+def starting_in_words(call):
+    """Where whole rows are taken, the first row's number is used as an offset in words."""
+    x, (y,) = call.input, right(call)
+    if not x.ndim or not y.size or y.shape[1:] != x.shape[1:]:
+        return [y]
+    words = x.reshape(-1).view(np.uint32)[call.params.begin[0] :]
+    return [words[: y.nbytes // 4].copy().view(x.dtype).reshape(y.shape)]
+
+
+def test_the_same_wrong_bytes_are_one_bug_in_one_word_and_in_two():
+    dtypes = "float32", "int64", "complex64"
+    (cause,) = Study(starting_in_words, chosen(op=("slice",), dtype=dtypes), without=ALL_FAULTS).causes
+    assert {result.dtype for result in cause.members} == set(dtypes)
+
+
+def test_other_wrong_bytes_in_two_words_are_another_bug():
+    def kernel(call):
+        if call.dtype == "int64":
+            return [~y for y in right(call)]
+        return starting_in_words(call)
+
+    causes = Study(kernel, chosen(op=("slice",), dtype=("float32", "int64")), without=ALL_FAULTS).causes
+    assert sorted({result.dtype for result in cause.members} == {"int64"} for cause in causes) == [False, True]

@@ -67,7 +67,7 @@ def investigate(
         for trail in members.keys() - twins.keys():
             twins[trail] = find_twins(trail, [(failure.case, failure.result) for failure in members[trail]], without)
         suspects = [Suspect(trail, [f.traits for f in own], twins[trail]) for trail, own in members.items()]
-        return members, join(suspects, inquiry.links, census, _unchecked(results))
+        return members, join(suspects, inquiry.links, inquiry.same_bytes, census, _unchecked(results))
 
     census = Census(results, cases)
     twins: dict[Trail, Twins] = {}

@@ -16,7 +16,7 @@ from slicecheck.diagnosis.looks import Look, look
 from slicecheck.diagnosis.room import a_little_less_astray, with_more_room
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
-from slicecheck.diagnosis.translation import in_other_operators
+from slicecheck.diagnosis.translation import in_float32, in_other_operators
 from slicecheck.diagnosis.twins import Twins
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
 from slicecheck.results.outcome import Outcome, kind
@@ -49,6 +49,7 @@ class Inquiry:
         self.failures, self.lab = failures, lab
         self.trails: list[Trail] = []
         self.links: list[Link] = []
+        self.same_bytes: list[Link] = []
         self._followed: dict[str, Trail | None] = {}  # by the failure's id
         self._answer_wrongly = {f.case.op for f in failures if f.result.outcome == Outcome.WRONG}
         self._dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
@@ -143,6 +144,7 @@ class Inquiry:
             trail, place = self.trails[place], place + 1
             ops = sorted({other.case.op for other in self.failures if other.manner == trail.manner})
             self.links += in_other_operators(trail, ops, self.lab, self.trails)
+            self.same_bytes += in_float32(trail, self.lab, self.trails)
             if trail.case.op in self._answer_wrongly:
                 self.links += with_more_room(trail, self.lab, self.trails)
                 self.links += a_little_less_astray(trail, self.lab, self.trails)

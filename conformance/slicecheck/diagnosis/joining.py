@@ -24,7 +24,9 @@ class Bug:
     doubts: dict[Trail, float] = field(default_factory=dict)  # joined on few points, or fail in another way
 
 
-def join(suspects: list[Suspect], links: Collection[Link], census: Census, unchecked: set[str]) -> list[Bug]:
+def join(
+    suspects: list[Suspect], links: Collection[Link], same_bytes: Collection[Link], census: Census, unchecked: set[str]
+) -> list[Bug]:
     """From the simplest on, each joins the bug of the one earlier trail that it is most like, or starts its own.
 
     So a trail that shrank badly, and has the features of two bugs, cannot tie those together.
@@ -55,6 +57,10 @@ def join(suspects: list[Suspect], links: Collection[Link], census: Census, unche
         bug.trails.append(suspect.trail)
         bug.failing += suspect.failing
         placed[suspect] = bug
+    for a, b in same_bytes:
+        root = next(bug.trails[0] for bug in bugs if a in bug.trails)
+        if a.families <= root.families and a.traits.rank <= root.traits.rank and a.manner == root.manner:
+            _merge(bugs, a, b)  # a trail that needs more than its bug's first may be there by mistake
     for a, b in links:
         if a.manner != b.manner:  # an experiment turned the one failure into the other
             _merge(bugs, a, b)

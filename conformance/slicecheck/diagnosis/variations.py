@@ -68,14 +68,14 @@ def vary_width(trail: Trail, lab: Lab) -> None:
     if case.values is not None or not (half := _HALVES.get(DTYPES[case.dtype].bits)):
         return
     if case.size > _TINY:
-        beside = [_in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
+        beside = [in_pairs(near, half) for near in trail.border if near.dtype == case.dtype]
     else:  # nothing smaller shows an edge, so float32 has to pass. That leaves a tiny 64-bit call to its own dtype
-        beside = [_in_pairs(case, "float32")] if half != "float32" else []
-    if beside and _same_edge(trail, lab, pairs := _in_pairs(case, half), beside):
+        beside = [in_pairs(case, "float32")] if half != "float32" else []
+    if beside and _same_edge(trail, lab, pairs := in_pairs(case, half), beside):
         trail.add([pairs])
 
 
-def _in_pairs(case: Case, dtype: str) -> Case:
+def in_pairs(case: Case, dtype: str) -> Case:
     return with_dtype(_embedded(case, (), (_WHOLE,)), dtype)
 
 
