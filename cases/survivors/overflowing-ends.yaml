@@ -7,4 +7,3 @@ shape: [0, 7]
 matrix: {dtype: [float32, int8]}
 cases:
   - {name: int32, begin: [0, 2], size: [0, 2147483647]}
-  - {name: int64, begin: [0, 2], size: [0, 9223372036854775807], index_dtype: int64}

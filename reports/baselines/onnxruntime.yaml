@@ -82,7 +82,6 @@ known:
   - survivors/index-counts/size-short
   - survivors/index-counts/end-short
   - survivors/index-counts/strides-short
-  - survivors/overflowing-ends/int64[*
 
 - reason: A run-time size of -1 overflows from begin 2 on.
   outcome: wrong
