@@ -329,3 +329,28 @@ def test_a_value_that_only_a_gather_changes_is_one_bug():
     study = Study(kernel, chosen(op=("strided_slice",), dtype=("int8",)), without=ALL_FAULTS)
     (cause,) = study.causes
     assert cause.example.detail.expected.cells == ("-128", "-128") and len(study.asked) < 400
+
+
+def test_a_gather_that_loses_its_step_is_one_bug_in_strides_and_columns():
+    def kernel(call):
+        (y,), x = right(call), call.input
+        read = legal_windows(call.params, x.shape)[0].sources(x.shape).ravel()
+        steps = set(np.diff(read))
+        if read.size > 4 and len(steps) == 1 and min(steps) > 1:
+            read[4:] = read[4] + np.arange(read.size - 4)
+            return [x.ravel()[read].reshape(y.shape)]
+        return [y]
+
+    (cause,) = Study(kernel, chosen(2, op=("strided_slice",), dtype=("float32",)), without=ALL_FAULTS).causes
+    assert {"wide-stride" in result.features for result in cause.members} == {True, False}
+
+
+def test_two_operators_that_fail_in_two_ways_on_run_time_indices_have_two_bugs():
+    def kernel(call):
+        outputs = right(call)
+        if call.index_mode == "runtime" and call.op == "slice" and call.input.ndim > 1:
+            raise Crashed("segmentation fault")
+        return [y[None] for y in outputs] if call.index_mode == "runtime" and call.op == "split_v" else outputs
+
+    study = Study(kernel, chosen(8, op=("slice", "split_v")), without=ALL_FAULTS)
+    assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split_v",)]
