@@ -1,11 +1,11 @@
 """A copy's loops have fields, and a kernel may keep any one of them in too few bits."""
 
-import math
 from collections import defaultdict
 
 import pytest
 
 from slicecheck.corpus.selection import Selection
+from slicecheck.diagnosis.loops import nest
 from sliceoracle.call import legal_windows
 from sliceoracle.ops import OPS
 
@@ -14,13 +14,7 @@ DTYPES = ("float32", "int8")
 
 def fields(window, shape):
     """Of the two innermost loops that repeat, once axes are merged. Steps count elements."""
-    loops = []
-    for axis, kept in reversed(list(enumerate(window.axes))):
-        step = kept.step * math.prod(shape[axis + 1 :])
-        if loops and math.prod(loops[-1]) == step:
-            loops[-1][0] *= len(kept)
-        elif len(kept) > 1:
-            loops.append([len(kept), step])
+    loops = nest(window, shape)
     written = loops.pop(0)[0] if loops and loops[0][1] == 1 else 1
     of = "runs" if written > 1 else "elements"
     for place, (count, step) in zip(("inner", "outer"), loops, strict=False):

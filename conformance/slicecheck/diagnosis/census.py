@@ -9,10 +9,12 @@ import numpy as np
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.loops import TERMS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import SIZES, Needs, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import Array
 
 _SAMPLE = 3000
@@ -36,16 +38,22 @@ class Regions(NamedTuple):
     between: Tally  # those of them that meet the whole needs of neither
 
 
+class Scope(NamedTuple):
+    ops: frozenset[str]
+    needs: Needs  # it names its dtypes, and its greatest rank is ignored
+
+
 class Census:
     def __init__(self, results: Sequence[Result], cases: Mapping[str, Case]) -> None:
         ran = [result for result in results if result.failed or holds(result)]
-        ran = ran[:: 1 + len(ran) // _SAMPLE]
-        self._sizes = np.zeros((len(ran), 1 + len(SIZES)))
+        self._every = 1 + len(ran) // _SAMPLE
+        ran = ran[:: self._every]
+        self._sizes = np.zeros((len(ran), 1 + len(SIZES) + len(TERMS)))
         self._marks: dict[object, Array] = {}  # which cases have an operator, class, dtype, manner or feature
         self._none = np.zeros(len(ran), bool)
         for i, result in enumerate(ran):
             traits = traits_of(cases[result.id])
-            self._sizes[i] = traits.rank, *traits.sizes
+            self._sizes[i] = traits.rank, *traits.sizes, *traits.loops
             way = manner(result) if result.failed else None
             for mark in (result.op, result.klass, result.dtype, way, *traits.features):
                 if mark not in self._marks:
@@ -62,11 +70,22 @@ class Census:
         regions = peers, ours, theirs, common, common & ~ours & ~theirs
         return Regions(*(Tally(int(region.sum()), int(failing[region].sum())) for region in regions))
 
+    def passing(self, within: Scope, *outside: Scope) -> int:
+        """About how many valid cases pass in that scope, and in none of the others."""
+        found = self._having(None) & self._having(CaseClass.VALID) & self._covered(within)
+        for scope in outside:
+            found &= ~self._covered(scope)
+        return self._every * int(found.sum())
+
+    def _covered(self, scope: Scope) -> Array:
+        found: Array = self._having(*scope.ops) & self._having(*scope.needs.dtypes) & self._meeting(scope.needs)
+        return found
+
     def _having(self, *marks: object) -> Array:
         found: Array = np.any([self._marks.get(mark, self._none) for mark in marks], axis=0)
         return found
 
     def _meeting(self, needs: Needs) -> Array:
-        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes], float)).all(axis=1)
+        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes, *needs.loops], float)).all(axis=1)
         found: Array = np.all([large_enough, *map(self._having, needs.features)], axis=0)
         return found

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
+from slicecheck.diagnosis.descriptions import by_description
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.diagnosis.traits import Traits
@@ -64,6 +65,8 @@ def join(
     for a, b in links:
         if a.manner != b.manner:  # an experiment turned the one failure into the other
             _merge(bugs, a, b)
+    for a, b in by_description([bug.trails for bug in bugs], suspects, census):
+        _merge(bugs, a, b)
     return bugs
 
 

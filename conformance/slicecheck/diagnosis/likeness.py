@@ -9,6 +9,7 @@ from functools import cached_property
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.looks import COARSE, may_agree, starts_wrong
+from slicecheck.diagnosis.loops import NO_LOOPS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.diagnosis.twins import Twins
@@ -36,7 +37,7 @@ class Suspect:
 
     @cached_property
     def needs(self) -> Needs:
-        return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None)
+        return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None, loops=NO_LOOPS)
 
 
 def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:

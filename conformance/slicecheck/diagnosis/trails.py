@@ -13,6 +13,7 @@ from slicecheck.diagnosis.bad_values import bad_value, least_on_that_value
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
+from slicecheck.diagnosis.loops import NO_LOOPS
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
@@ -60,7 +61,7 @@ class Trail:
         dtypes = frozenset() if self.case.dtype == "float32" and not self.of_value else shared.dtypes
         features = shared.features - _ONLY_AXIS if shared.max_rank == 1 else shared.features
         # The failures that it presumably explains.
-        self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features)
+        self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features, loops=NO_LOOPS)
         self.core = shared.features & self.traits.core
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
+from slicecheck.diagnosis.loops import NO_LOOPS, TERMS, loops_of
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
 from sliceoracle.ops.base import Window
@@ -58,7 +59,6 @@ _COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
     "more entries than axes": lambda p, rank: len(p.begin) > rank,
 }
 _SCALAR, SINGLE = "a scalar input", "an output of one element"
-_LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
 _INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
 _INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES}
@@ -69,6 +69,7 @@ class Traits(NamedTuple):
     rank: int
     features: frozenset[str]  # with the families of those that have one
     sizes: tuple[int, ...]  # as in SIZES
+    loops: tuple[int, ...]  # as in TERMS
 
     @property
     def core(self) -> frozenset[str]:
@@ -99,7 +100,7 @@ def traits_of(case: Case) -> Traits:
         features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    return Traits(case.dtype, len(case.shape), features | families, _sizes(case, windows))
+    return Traits(case.dtype, len(case.shape), features | families, _sizes(case, windows), loops_of(case, windows))
 
 
 @cache
@@ -135,6 +136,7 @@ class Needs:
     max_rank: int | None = None
     features: frozenset[str] = frozenset()
     sizes: tuple[int, ...] = (0,) * len(SIZES)  # the least of each
+    loops: tuple[int, ...] = NO_LOOPS
 
     @staticmethod
     def shared_by(calls: Sequence[Traits]) -> Needs:
@@ -142,12 +144,17 @@ class Needs:
         ranks = [call.rank for call in calls]
         features = frozenset.intersection(*(call.features for call in calls))
         sizes = tuple(map(min, zip(*(call.sizes for call in calls), strict=True)))
-        return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes)
+        loops = tuple(map(min, zip(*(call.loops for call in calls), strict=True)))
+        return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes, loops)
 
     def or_else(self, other: Needs) -> Needs:
-        """The features, least rank and sizes that a call has if it meets either."""
-        sizes = tuple(map(min, self.sizes, other.sizes))
-        return Needs(min_rank=min(self.min_rank, other.min_rank), features=self.features & other.features, sizes=sizes)
+        """The features, least rank, sizes and loops that a call has if it meets either."""
+        return Needs(
+            min_rank=min(self.min_rank, other.min_rank),
+            features=self.features & other.features,
+            sizes=tuple(map(min, self.sizes, other.sizes)),
+            loops=tuple(map(min, self.loops, other.loops)),
+        )
 
     def met_by(self, call: Traits) -> bool:
         return (
@@ -156,6 +163,7 @@ class Needs:
             and self.min_rank <= call.rank
             and (self.max_rank is None or call.rank <= self.max_rank)
             and all(size >= least for size, least in zip(call.sizes, self.sizes, strict=True))
+            and all(term >= least for term, least in zip(call.loops, self.loops, strict=True))
         )
 
     def filter(self, ops: Iterable[str]) -> Filter:
@@ -169,29 +177,6 @@ class Needs:
     def others(self) -> Iterator[str]:
         """The rest, in words."""
         yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
-        yield from (words.format(least) for words, least in zip(SIZES, self.sizes, strict=True) if least)
-
-
-def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits]) -> Needs:
-    """`needs`, and the few things more that all the failing calls have and most of the passing ones lack."""
-    shared = Needs.shared_by(failing)
-    left = [call for call in passing if needs.met_by(call)]
-    if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in left):
-        needs = replace(needs, min_rank=shared.min_rank)
-        left = [call for call in left if needs.met_by(call)]
-    while len(left) > len(failing) / 20:
-        options = [(option, list(filter(option.met_by, left))) for option in _tighter(needs, shared)]
-        best, rest = min(options, key=lambda option: len(option[1]))
-        if len(rest) > len(left) / 2:
-            break
-        needs, left = best, rest
-    return needs
-
-
-def _tighter(needs: Needs, shared: Needs) -> Iterator[Needs]:
-    one_rank = shared.min_rank == shared.max_rank
-    yield replace(needs, min_rank=shared.min_rank if one_rank else needs.min_rank, max_rank=shared.max_rank)
-    for i, least in enumerate(shared.sizes):
-        if least >= _LEAST_SIZE:
-            yield replace(needs, sizes=(*needs.sizes[:i], least, *needs.sizes[i + 1 :]))
-    yield from (replace(needs, features=needs.features | {feature}) for feature in sorted(shared.features - {"large"}))
+        yield from (
+            words.format(least) for words, least in zip(SIZES + TERMS, self.sizes + self.loops, strict=True) if least
+        )

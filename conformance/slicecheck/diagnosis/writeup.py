@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import symptoms
 from slicecheck.diagnosis.joining import Bug
+from slicecheck.diagnosis.narrowing import needs_of
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import Needs, Traits, needs_of, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, traits_of
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words

@@ -1,0 +1,49 @@
+"""Chooses the few conditions that tell a bug's failures from the calls that pass."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from slicecheck.diagnosis.loops import TERMS
+from slicecheck.diagnosis.traits import Needs, Traits
+
+_LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
+_LEAST_TERM = 9  # one element may be a run of 8 bytes
+
+
+def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits]) -> Needs:
+    """`needs`, and the few things more that all the failing calls have and most of the passing ones lack."""
+    shared = Needs.shared_by(failing)
+    if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in filter(needs.met_by, passing)):
+        needs = replace(needs, min_rank=shared.min_rank)
+
+    def narrowed(needs: Needs, tighter: Callable[[Needs, Needs], Iterator[Needs]]) -> tuple[Needs, int]:
+        left = list(filter(needs.met_by, passing))
+        while len(left) > len(failing) / 20:
+            options = [(option, list(filter(option.met_by, left))) for option in tighter(needs, shared)]
+            best, rest = min(options, key=lambda option: len(option[1]), default=(needs, left))
+            if len(rest) > len(left) / 2:
+                break
+            needs, left = best, rest
+        return needs, len(left)
+
+    plain, _ = narrowed(needs, _by_the_call)
+    # Some term of the loops nearly always helps by chance, so they are named only if most of what is left fails.
+    looped, left = narrowed(plain, _by_its_loops)
+    return looped if left < len(failing) else plain
+
+
+def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
+    one_rank = shared.min_rank == shared.max_rank
+    yield replace(needs, min_rank=shared.min_rank if one_rank else needs.min_rank, max_rank=shared.max_rank)
+    for i, least in enumerate(shared.sizes):
+        if least >= _LEAST_SIZE:
+            yield replace(needs, sizes=(*needs.sizes[:i], least, *needs.sizes[i + 1 :]))
+    yield from (replace(needs, features=needs.features | {feature}) for feature in sorted(shared.features - {"large"}))
+
+
+def _by_its_loops(needs: Needs, shared: Needs) -> Iterator[Needs]:
+    for i, least in enumerate(shared.loops):
+        if least >= (_LEAST_TERM if "{" in TERMS[i] else 1):
+            yield replace(needs, loops=(*needs.loops[:i], least, *needs.loops[i + 1 :]))

@@ -1,0 +1,96 @@
+"""Failures that are spelt differently, and that one description of the copy's loops fits."""
+
+import numpy as np
+import pytest
+
+from slicecheck import Crashed, Refused
+from slicecheck.adapters.reference import run as right
+from slicecheck.diagnosis.loops import nest
+from sliceoracle.call import legal_windows
+from sliceoracle.ops.strided_slice.params import StridedSlice
+from studies import ALL_FAULTS, Study, chosen
+
+SLICES = chosen(6, op=("slice", "strided_slice"), dtype=("float32", "int32"))
+
+
+def copying(spoil):
+    """A kernel that copies through its loops, after `spoil` has changed the start and the loops."""
+
+    def kernel(call):
+        (y,), (window,) = right(call), legal_windows(call.params, call.input.shape)
+        if not y.size:
+            return [y]
+        start, loops = spoil(window, call.input.shape, window.sources(call.input.shape).flat[0])
+        places = np.array(start)
+        for length, step in reversed(loops):
+            places = places[..., None] + step * np.arange(length)
+        if places.min() < 0:
+            raise Crashed("segmentation fault")
+        return [call.input.ravel().take(places, mode="wrap").reshape(y.shape)]
+
+    return kernel
+
+
+def unit_step(window, shape, start):
+    loops = nest(window, shape)
+    return start, [(length, step if place else 1) for place, (length, step) in enumerate(loops)]
+
+
+def last_start_only(window, shape, start):
+    return window.axes[-1].start if shape else 0, nest(window, shape)
+
+
+@pytest.mark.parametrize(
+    ("index", "shape", "loops"),
+    [
+        (np.s_[1:3, :], (4, 5), [(10, 1)]),
+        (np.s_[:, 1:2], (4, 5), [(4, 5)]),
+        (np.s_[:, ::2], (3, 4), [(6, 2)]),
+        (np.s_[::-1, 1:3], (4, 5), [(2, 1), (4, -5)]),
+        (np.s_[2:3, 1:2], (4, 5), []),
+    ],
+)
+def test_axes_merge_into_loops(index, shape, loops):
+    (window,) = legal_windows(StridedSlice.from_index(index), shape)
+    assert nest(window, shape) == loops
+
+
+def test_a_stride_and_a_column_that_share_a_loop_are_one_bug():
+    (cause,) = Study(copying(unit_step), SLICES, 1500, without=ALL_FAULTS).causes
+    assert "an innermost step other than 1" in cause.needs
+
+
+def test_a_lost_start_is_one_bug_although_it_crashes_in_reverse():
+    (cause,) = Study(copying(last_start_only), SLICES, 1500, without=ALL_FAULTS).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "crash"}
+    assert "a start on an outer axis" in cause.needs
+
+
+def test_a_new_axis_and_a_shrink_that_share_a_reshape_are_one_bug():
+    def kernel(call):
+        (y,) = right(call)
+        return [np.flip(y) if {"shrink", "new-axis"} & set(call.params.kinds()) else y]
+
+    entries = chosen(4, op=("strided_slice",), dtype=("float32", "int32"))
+    (cause,) = Study(kernel, entries, 1500, without=ALL_FAULTS).causes
+    assert "an axis added or dropped" in cause.needs
+
+
+def test_a_new_axis_and_a_shrink_that_are_refused_in_other_words_are_two_bugs():
+    def kernel(call):
+        if call.input.size > 3 and (kinds := {"shrink", "new-axis"} & set(call.params.kinds())):
+            raise Refused(f"no {min(kinds)}")
+        return right(call)
+
+    entries = chosen(4, op=("strided_slice",), dtype=("float32", "int32"))
+    assert len(Study(kernel, entries, 1500, without=ALL_FAULTS).causes) == 2
+
+
+def test_a_stride_and_a_column_with_bugs_of_their_own_stay_apart():
+    def kernel(call):
+        (y,), (window,) = right(call), legal_windows(call.params, call.input.shape)
+        reverses = any(kept.step < 0 for kept in window.axes)
+        return [np.flip(y) if reverses or (call.op == "slice" and y.ndim > 1 and y.shape[-1] == 1) else y]
+
+    causes = Study(kernel, SLICES, 1500, without=ALL_FAULTS).causes
+    assert sorted(cause.filter.op for cause in causes) == [("slice",), ("strided_slice",)]
