@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from slicecheck.corpus.case import Case
+from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import symptoms
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
@@ -54,7 +55,7 @@ def write_up(
         others=others,
         immaterial=() if dtype_matters else _other_dtypes(shared.dtypes, peers),
         fitting=dict(Counter(result.outcome for result in fitting)),
-        nearby=_call(first.border[0]) if first.border else "",
+        nearby=_nearby(first) if first.border else "",
         also=_also(bug, first),
         whole=refused and conditions <= 1 and not others and not any(map(needs.met_by, passing)),
     )
@@ -83,5 +84,10 @@ def _other_dtypes(failing: frozenset[str], peers: list[Result]) -> tuple[str, ..
     return (f"seen on {len(failing)} dtypes" if hidden else "any dtype",)
 
 
-def _call(case: Case) -> str:
-    return call_in_words(case.notation, case.dtype, case.shape, case.context)
+def _nearby(trail: Trail) -> str:
+    """A call's words leave out its values, which may be all that sets it apart from the minimal one."""
+    near = trail.border[0]
+    call = call_in_words(near.notation, near.dtype, near.shape, near.context)
+    if trail.of_value:
+        return f"{call}, filled with {as_text(near.call().input.ravel()[:1])[0]}"
+    return f"{call}, with other values" if call == trail.result.call else call
