@@ -354,3 +354,15 @@ def test_two_operators_that_fail_in_two_ways_on_run_time_indices_have_two_bugs()
 
     study = Study(kernel, chosen(8, op=("slice", "split_v")), without=ALL_FAULTS)
     assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split_v",)]
+
+
+def test_the_call_that_passes_names_its_value_if_the_bug_is_about_one():
+    (cause,) = Study(changing(int64=through(np.int32)), chosen(8, op=("slice",), dtype=("int64", "int32"))).causes
+    assert (cause.example.call, cause.finding.nearby) == ("x[0:1] on int64 [1]", "x[0:1] on int64 [1], filled with 1")
+
+
+def test_failures_that_the_experiments_did_not_reach_join_a_cause_with_the_same_fault():
+    study = Study(changing(int64=through(np.int32)), chosen(8, dtype=("int64", "int32")), calls=10)
+    (cause,) = study.causes
+    assert (cause.fault[0], cause.example.shape) == ("through-int32", (1,))
+    assert all(cause.filter.accepts(result, result.klass) for result in cause.members)

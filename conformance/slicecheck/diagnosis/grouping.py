@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from slicecheck.corpus.filters import Filter
 from slicecheck.diagnosis.causes import Cause, smallest_first
 from slicecheck.diagnosis.gaps import Gap
@@ -93,12 +95,15 @@ def _guessed(members: list[Result], guesser: Guesser, rule: Filter | None = None
 
 
 def _by_fault(causes: list[Cause], passed: list[Result], guesser: Guesser) -> list[Cause]:
-    """Names catalogued faults. The guessed causes that one fault explains are one."""
+    """Names catalogued faults. The causes that one fault explains are one, also if experiments ended too soon."""
     named: dict[object, Cause] = {}
     for place, cause in enumerate(causes):
         fault = None if cause.example.after else name_fault(cause.members, passed)
-        key = fault if fault and not cause.finding and cause.members[0].baseline != Standing.KNOWN else place
+        key = fault if fault and cause.members[0].baseline != Standing.KNOWN else place
         if key in named:
-            cause = _guessed(named[key].members + cause.members, guesser)
+            # The minimal call still holds. What it seemed to need was learnt from a part of the failures.
+            found = named[key].finding
+            found = found and structs.replace(found, others=(), immaterial=())
+            cause = replace(_guessed(named[key].members + cause.members, guesser), finding=found)
         named[key] = replace(cause, fault=fault)
     return list(named.values())
