@@ -37,6 +37,7 @@ class Suspect:
 
     @cached_property
     def needs(self) -> Needs:
+        """Without the loops: two bugs often share one, and the points would then join them."""
         return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None, loops=NO_LOOPS)
 
 

@@ -60,7 +60,7 @@ class Trail:
         # A failure that is left on float32 seldom cares for the dtype, unless it is about a value.
         dtypes = frozenset() if self.case.dtype == "float32" and not self.of_value else shared.dtypes
         features = shared.features - _ONLY_AXIS if shared.max_rank == 1 else shared.features
-        # The failures that it presumably explains.
+        # The failures that it presumably explains. A minimal call has most of its loops by chance.
         self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features, loops=NO_LOOPS)
         self.core = shared.features & self.traits.core
 
