@@ -92,7 +92,9 @@ OVERRUNS = """
         def run(self, call):
             block = np.empty(2001, np.uint8)
             if call.op == "split_v":
-                ctypes.c_ubyte.from_address(block.ctypes.data + 2001).value ^= 0xFF
+                mark = ctypes.c_ubyte.from_address(block.ctypes.data + 2001)
+                mark.value ^= 0xFF
+                block[:] = mark.value  # glibc looks further back for its mark, and stale bytes could match it
             del block
             return reference(call)
 """

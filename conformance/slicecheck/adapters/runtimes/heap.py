@@ -29,6 +29,7 @@ def reach_small_blocks() -> None:
 def check_block_ends() -> dict[str, str]:
     """Has glibc abort where a block is freed that was overrun. Otherwise that is harmless or fatal by chance.
 
+    glibc's mark is one byte, so it misses an overrun where a byte of the block happens to stand in for that.
     Returns what a reproduction script must be started with. An allocator that the user preloads comes first, and wins.
     """
     preloaded = os.environ.get("LD_PRELOAD", "")
