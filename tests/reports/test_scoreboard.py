@@ -37,7 +37,7 @@ def scoreboard(*args):
 @pytest.mark.parametrize("name", INDEPENDENT)
 def test_it_is_as_baselined(tmp_path, name):
     need(name)
-    shard = "1/30" if name == "vela" else "1/60"  # Vela takes few of the cases
+    shard = "1/30" if name in ("vela", "opencv") else "1/60"  # those two take few of the cases
     flags = ["--baseline", REPORTS / f"baselines/{name}.yaml", "--shard", shard, "--jobs=1", "--no-experiments"]
     if name == "tosa":
         flags += ["--python", TOSA]
