@@ -10,7 +10,10 @@ from sliceoracle.call import legal_windows
 from sliceoracle.ops.strided_slice.params import StridedSlice
 from studies import ALL_FAULTS, Study, chosen
 
-SLICES = chosen(6, op=("slice", "strided_slice"), dtype=("float32", "int32"))
+
+@pytest.fixture(scope="module")
+def slices():
+    return chosen(6, op=("slice", "strided_slice"), dtype=("float32", "int32"))
 
 
 def copying(spoil):
@@ -55,13 +58,13 @@ def test_axes_merge_into_loops(index, shape, loops):
     assert nest(window, shape) == loops
 
 
-def test_a_stride_and_a_column_that_share_a_loop_are_one_bug():
-    (cause,) = Study(copying(unit_step), SLICES, 1500, without=ALL_FAULTS).causes
+def test_a_stride_and_a_column_that_share_a_loop_are_one_bug(slices):
+    (cause,) = Study(copying(unit_step), slices, 1500, without=ALL_FAULTS).causes
     assert "an innermost step other than 1" in cause.needs
 
 
-def test_a_lost_start_is_one_bug_although_it_crashes_in_reverse():
-    (cause,) = Study(copying(last_start_only), SLICES, 1500, without=ALL_FAULTS).causes
+def test_a_lost_start_is_one_bug_although_it_crashes_in_reverse(slices):
+    (cause,) = Study(copying(last_start_only), slices, 1500, without=ALL_FAULTS).causes
     assert {result.outcome for result in cause.members} == {"wrong", "crash"}
     assert "a start on an outer axis" in cause.needs
 
@@ -86,11 +89,11 @@ def test_a_new_axis_and_a_shrink_that_are_refused_in_other_words_are_two_bugs():
     assert len(Study(kernel, entries, 1500, without=ALL_FAULTS).causes) == 2
 
 
-def test_a_stride_and_a_column_with_bugs_of_their_own_stay_apart():
+def test_a_stride_and_a_column_with_bugs_of_their_own_stay_apart(slices):
     def kernel(call):
         (y,), (window,) = right(call), legal_windows(call.params, call.input.shape)
         reverses = any(kept.step < 0 for kept in window.axes)
         return [np.flip(y) if reverses or (call.op == "slice" and y.ndim > 1 and y.shape[-1] == 1) else y]
 
-    causes = Study(kernel, SLICES, 1500, without=ALL_FAULTS).causes
+    causes = Study(kernel, slices, 1500, without=ALL_FAULTS).causes
     assert sorted(cause.filter.op for cause in causes) == [("slice",), ("strided_slice",)]
