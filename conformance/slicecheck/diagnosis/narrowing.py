@@ -8,6 +8,8 @@ from dataclasses import replace
 from slicecheck.diagnosis.loops import TERMS
 from slicecheck.diagnosis.traits import Needs, Traits
 
+_Options = Callable[[Needs, Needs], Iterator[Needs]]  # from what is needed so far, and what all failures share
+
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
 _LEAST_TERM = 9  # one element may be a run of 8 bytes
 
@@ -15,23 +17,24 @@ _LEAST_TERM = 9  # one element may be a run of 8 bytes
 def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits]) -> Needs:
     """`needs`, and the few things more that all the failing calls have and most of the passing ones lack."""
     shared = Needs.shared_by(failing)
-    if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in filter(needs.met_by, passing)):
+    left = list(filter(needs.met_by, passing))
+    if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in left):
         needs = replace(needs, min_rank=shared.min_rank)
+        left = list(filter(needs.met_by, left))
 
-    def narrowed(needs: Needs, tighter: Callable[[Needs, Needs], Iterator[Needs]]) -> tuple[Needs, int]:
-        left = list(filter(needs.met_by, passing))
+    def narrowed(needs: Needs, left: list[Traits], tighter: _Options) -> tuple[Needs, list[Traits]]:
         while len(left) > len(failing) / 20:
             options = [(option, list(filter(option.met_by, left))) for option in tighter(needs, shared)]
             best, rest = min(options, key=lambda option: len(option[1]), default=(needs, left))
             if len(rest) > len(left) / 2:
                 break
             needs, left = best, rest
-        return needs, len(left)
+        return needs, left
 
-    plain, _ = narrowed(needs, _by_the_call)
+    plain, left = narrowed(needs, left, _by_the_call)
     # Some term of the loops nearly always helps by chance, so they are named only if most of what is left fails.
-    looped, left = narrowed(plain, _by_its_loops)
-    return looped if left < len(failing) else plain
+    looped, left = narrowed(plain, left, _by_its_loops)
+    return looped if len(left) < len(failing) else plain
 
 
 def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
