@@ -8,7 +8,7 @@ import pytest
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
 from sliceoracle.call import legal_windows
-from studies import ALL_FAULTS, Study, chosen
+from studies import ALL_FAULTS, Study, chosen, refusing
 
 
 def changing(**changes):
@@ -359,6 +359,12 @@ def test_two_operators_that_fail_in_two_ways_on_run_time_indices_have_two_bugs()
 def test_the_call_that_passes_names_its_value_if_the_bug_is_about_one():
     (cause,) = Study(changing(int64=through(np.int32)), chosen(8, op=("slice",), dtype=("int64", "int32"))).causes
     assert (cause.example.call, cause.finding.nearby) == ("x[0:1] on int64 [1]", "x[0:1] on int64 [1], filled with 1")
+
+
+def test_the_call_that_passes_says_so_if_only_its_values_differ():
+    kernel = refusing(lambda call: call.input.size > 1 and not call.input.all())
+    (cause,) = Study(kernel, chosen(op=("slice",), dtype=("float32",))).causes
+    assert cause.finding.nearby == f"{cause.example.call}, with other values"
 
 
 def test_failures_that_the_experiments_did_not_reach_join_a_cause_with_the_same_fault():
