@@ -12,6 +12,7 @@ from typing import Any
 from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
+from slicecheck.diagnosis.habits import Habits
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -110,6 +111,11 @@ class Cause:
         return "; ".join([*_needs(self.filter), *self.finding.others, *self.finding.immaterial])
 
     @property
+    def pattern(self) -> str:
+        """What nearly all of its wrong answers are like, if that points to a part of the copy."""
+        return Habits.of(self.members).in_words()
+
+    @property
     def reach(self) -> str:
         """Whether a converted model can meet it."""
         count = sum(CONVERTED in result.features for result in self.members)
@@ -123,6 +129,7 @@ class Cause:
             "Minimal": self.example.call if self.finding else "",
             "Example": "" if self.finding else f"{self.example.id}: {self.example.call}",
             "Result": evidence(self.example)[:300],
+            "Pattern": self.pattern,
             "Needs": self.needs,
             "Passes": self.finding.nearby if self.finding else "",
             "Also": "; ".join(self.finding.also) if self.finding else "",
@@ -144,6 +151,7 @@ class Cause:
             "example": self.members[0].id,
             "fault": self.fault and self.fault[0],
             "minimal": self.finding and self.finding.minimal.call,
+            "pattern": self.pattern,
             "needs": self.needs,
             "passes": self.finding and self.finding.nearby,
             "also": list(self.finding.also) if self.finding else [],

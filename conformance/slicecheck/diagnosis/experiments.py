@@ -15,6 +15,7 @@ from slicecheck.diagnosis.inquiry import Failure, Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
 from slicecheck.diagnosis.lab import Ask, Lab, Spent
 from slicecheck.diagnosis.likeness import Suspect
+from slicecheck.diagnosis.parting import parted, rehomed
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Traits, traits_of
 from slicecheck.diagnosis.twins import Twins, find_twins
@@ -79,9 +80,11 @@ def investigate(
                 inquiry.part_strays(members[trail], twins[trail])
             inquiry.decide(bugs)
         members, bugs = sort_out()
+    bugs = [part for bug in bugs for part in parted(bug, members, inquiry.links + inquiry.same_bytes)]
+    members = rehomed(members, bugs)
     findings = []
     for bug in bugs:
-        if own := [failure.result for trail in bug.trails for failure in members[trail]]:
+        if own := [failure for trail in bug.trails for failure in members[trail]]:
             findings.append(write_up(bug, own, passing, results, cases))
     return findings
 

@@ -10,7 +10,6 @@ from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.descriptions import by_description
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
 from slicecheck.diagnosis.trails import Link, Trail
-from slicecheck.diagnosis.traits import Traits
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
@@ -21,7 +20,6 @@ _SURE = 4.0  # points
 @dataclass
 class Bug:
     trails: list[Trail] = field(default_factory=list)
-    failing: list[Traits] = field(default_factory=list)  # of their calls, and of the run's failures that they explain
     doubts: dict[Trail, float] = field(default_factory=dict)  # joined on few points, or fail in another way
 
 
@@ -56,7 +54,6 @@ def join(
         elif suspect.cases and (most < _SURE or suspect.trail.manner != bug.trails[0].manner):
             bug.doubts[suspect.trail] = most
         bug.trails.append(suspect.trail)
-        bug.failing += suspect.failing
         placed[suspect] = bug
     for a, b in same_bytes:
         root = next(bug.trails[0] for bug in bugs if a in bug.trails)
@@ -74,7 +71,6 @@ def _merge(bugs: list[Bug], a: Trail, b: Trail) -> None:
     first, *others = (bug for bug in bugs if a in bug.trails or b in bug.trails)
     for other in others:
         first.trails += other.trails
-        first.failing += other.failing
         first.doubts |= other.doubts | {other.trails[0]: _SURE}
         bugs.remove(other)
 

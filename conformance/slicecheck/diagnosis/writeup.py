@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import symptoms
+from slicecheck.diagnosis.inquiry import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
 from slicecheck.diagnosis.trails import Trail
@@ -24,7 +25,7 @@ _ALSO = 2
 
 def write_up(
     bug: Bug,
-    members: list[Result],
+    members: list[Failure],
     passing_of: Callable[[str, CaseClass], list[Traits]],
     results: Sequence[Result],
     cases: Mapping[str, Case],
@@ -32,7 +33,9 @@ def write_up(
     """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments."""
     first = min(bug.trails, key=_simplicity)
     klass, ops = first.result.klass, sorted({trail.case.op for trail in bug.trails})
-    shared = Needs.shared_by(bug.failing)
+    own = [member.result for member in members]
+    failing = [*(traits for trail in bug.trails for traits in trail.failing.values()), *(m.traits for m in members)]
+    shared = Needs.shared_by(failing)
     peers = [result for result in results if result.op in ops and result.klass == klass]
     passing = [traits for op in ops for traits in passing_of(op, klass)]
 
@@ -40,16 +43,16 @@ def write_up(
     if first.of_value:  # its call is not tried in other dtypes, which may not hold the value
         dtype_matters = sum(call.dtype not in shared.dtypes for call in passing) > len(passing) / 2
     features = shared.features & (first.traits.core | {"in-context"})
-    needs = needs_of(Needs(shared.dtypes if dtype_matters else frozenset(), features=features), bug.failing, passing)
+    needs = needs_of(Needs(shared.dtypes if dtype_matters else frozenset(), features=features), failing, passing)
     rule, others = needs.filter(ops), tuple(needs.others())
 
-    ids = {member.id for member in members}
+    ids = {result.id for result in own}
     beside = (r for r in peers if r.id not in ids and rule.accepts(r, klass))
-    fitting = [*members, *(r for r in beside if not others or needs.met_by(traits_of(cases[r.id])))]
+    fitting = [*own, *(r for r in beside if not others or needs.met_by(traits_of(cases[r.id])))]
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
     refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails)
     return Finding(
-        cases=tuple(member.id for member in members),
+        cases=tuple(result.id for result in own),
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
         others=others,

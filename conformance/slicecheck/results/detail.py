@@ -40,6 +40,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     actual: Excerpt | None = None
     read: Excerpt | None = None  # of the input again, around a misread element that lies outside the first
     model: tuple[Box, ...] = ()  # of a case in a context
+    pattern: dict[str, bool] = {}  # of wrong values
 
 
 class Control(Struct, frozen=True):

@@ -13,6 +13,7 @@ from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.values import as_text
 from slicecheck.results.detail import Detail
 from slicecheck.results.excerpt import grid
+from slicecheck.results.pattern import Pattern, pattern_of
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.sketch import sketch
 from sliceoracle.dtypes import DTYPES, Array, Shape, element_keys, to_bytes
@@ -31,13 +32,14 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
     number = next((i for i, pair in enumerate(zip(expected, reply.outputs, strict=False)) if _differ(*pair)), 0)
     want, got = (arrays[number] if number < len(arrays) else None for arrays in (expected, actual))
     symptom, text = reason, ""
-    sources = wrong = read = None
+    own = sources = wrong = read = None
+    pattern: Pattern = {}
     try:
         windows = case.params.resolve(case.shape, case.index_dtype)
         # A context may reorder the pieces. None fits the interpreter's side of a dispute, or what a neighbour changed.
         for window in windows if case.context else windows[number : number + 1]:
             if want is not None and to_bytes(window.take(x)) == to_bytes(want):
-                sources = window.sources(case.shape).ravel()
+                own, sources = window, window.sources(case.shape).ravel()
                 break
     except Invalid as invalid:
         text = f"the call is illegal: {invalid}"
@@ -51,6 +53,8 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
         elif reason == "values" and wrong is not None and wrong.size:
             computed = bool(case.context) and sources is None
             symptom, text, read = _wrong_values(None if computed else x, want, got, wrong, sources, number)
+            if own and not case.context and case.values is None:  # given values repeat, and hold zeros
+                pattern = pattern_of(x, own, got)
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     marks = {"s": sources}
@@ -69,6 +73,7 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
         actual=None if got is None else grid(got, first, {"w": wrong}),
         read=None if read is None or "r" in around.marks else grid(x, read, marks),
         model=sketch(call.model.judged.graph) if case.context else (),
+        pattern=pattern,
     )
 
 
