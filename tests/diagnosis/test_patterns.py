@@ -35,8 +35,8 @@ def with_end(value):
         (X[BOX][:, ::-1], "first last reordered inside linear"),
         (np.resize(X[BOX].ravel()[:5], 12), "last inside"),
         (with_end(FILL), "last filled"),
-        (X[BOX].byteswap(), "first last torn"),
-        ((X[BOX].view(np.uint32) & 0xFFFF0000).view(np.float32), "first last torn"),
+        (X[BOX].byteswap(), "first last swapped"),
+        ((X[BOX].view(np.uint32) & 0xFFFF0000).view(np.float32), "first last halved"),
     ],
     ids=["start", "pitch", "irregular", "step", "order", "stuck", "tail", "swapped", "half"],
 )
@@ -48,8 +48,12 @@ def test_a_stray_read_does_not_hide_the_drift_of_the_others():
     assert pattern([*X[5, 5:], FILL], index=np.s_[5:, 4:])["shifted"]
 
 
+def test_unwritten_rows_are_not_a_wrong_start():
+    assert not pattern([X[3, 2:6], *np.zeros((2, 4))])["shifted"]
+
+
 def test_what_an_output_cannot_settle_is_left_out():
-    assert pattern(X[:1, :1], index=np.s_[1:2, 1:2]) == {"first": True, "last": True, "filled": False, "torn": False}
+    assert pattern(X[:1, :1], index=np.s_[1:2, 1:2]).keys() == {"first", "last", "filled", "swapped", "halved"}
     counting = np.arange(48, dtype=np.int8).reshape(6, 8)
     assert "shifted" not in pattern(counting[BOX] + 1, counting)  # or was a zero point added?
     assert "shifted" not in pattern(X[2:5, 2:6] // 2, X // 2)  # each value stands twice
@@ -64,7 +68,7 @@ def test_every_dtype_that_can_tell_shows_a_reversal(dtype):
 
 def test_zeros_are_not_a_right_half():
     whole = np.arange(1, 49, dtype=np.float32).reshape(6, 8)
-    assert not pattern(np.zeros((3, 4)), whole)["torn"]
+    assert not pattern(np.zeros((3, 4)), whole)["halved"]
 
 
 def reading(*slips):
@@ -115,9 +119,9 @@ def slices():
 @pytest.mark.parametrize(
     ("slip", "words"),
     [
-        (no_start, "as from a wrong start"),
+        (no_start, "as after a wrong start"),
         (dense_rows, "as with a wrong pitch"),
-        (unit_step, "takes a wrong step"),
+        (unit_step, "read with a wrong step"),
         (swapped_pairs, "in another order"),
     ],
 )
@@ -126,9 +130,18 @@ def test_a_cause_says_what_its_wrong_values_are_like(slices, slip, words):
     assert words in dict(cause.report())["Pattern"] == cause.to_json()["pattern"]
 
 
-def test_a_changed_zero_point_is_not_called_a_wrong_start():
-    study = Study(lambda call: [y + np.int8(3) for y in right(call)], chosen(3, op=("slice",), dtype=("int8",)))
-    assert [cause.pattern for cause in study.causes] == [""]
+@pytest.mark.parametrize(("dtype", "added"), [("int8", 3), ("int16", 3), ("int32", 1)])
+def test_an_added_number_is_one_cause_and_no_misread(dtype, added):
+    study = Study(lambda call: [y + y.dtype.type(added) for y in right(call)], chosen(2, op=("slice",), dtype=(dtype,)))
+    (cause,) = study.causes
+    assert "wrong start" not in cause.pattern and "pitch" not in cause.pattern
+
+
+def test_a_repeated_last_row_is_not_called_a_wrong_pitch(slices):
+    def last_row_again(places, window):
+        return np.concatenate([places[:-1], places[-2:-1]]) if places.ndim > 1 and len(places) > 2 else None
+
+    assert {cause.pattern for cause in Study(reading(last_row_again), slices).causes} == {""}
 
 
 def test_a_misread_that_often_leaves_the_input_stays_one_cause(slices):
@@ -143,9 +156,8 @@ def test_a_narrow_bug_gets_its_cases_from_a_wide_one(slices, narrow):
         return {result.id for result in Study(reading(slip), slices, calls=0).results if result.failed}
 
     ours, theirs = failing(narrow), failing(no_start)
-    first, second = (
-        {result.id for result in cause.members}
-        for cause in Study(reading(narrow, no_start), slices, without=ALL_FAULTS).causes
-    )
+    causes = Study(reading(narrow, no_start), slices, without=ALL_FAULTS).causes
+    assert len(causes) == 2
+    first, second = ({result.id for result in cause.members} for cause in causes)
     assert theirs - ours <= first
     assert len(second - theirs) > len(ours - theirs) / 2

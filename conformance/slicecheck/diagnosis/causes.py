@@ -12,7 +12,7 @@ from typing import Any
 from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
-from slicecheck.diagnosis.habits import Habits
+from slicecheck.diagnosis.habits import pattern_in_words
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -113,7 +113,7 @@ class Cause:
     @property
     def pattern(self) -> str:
         """What nearly all of its wrong answers are like, if that points to a part of the copy."""
-        return Habits.of(self.members).in_words()
+        return pattern_in_words(self.members)
 
     @property
     def reach(self) -> str:

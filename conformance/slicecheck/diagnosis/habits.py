@@ -1,47 +1,55 @@
-"""The patterns that a bug's wrong answers have shown, counted."""
+"""The patterns that a bug's wrong outputs have shown, counted."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from slicecheck.results.result import Result
 
-Answer = tuple[str, bool]  # to one question of a pattern
+Mark = tuple[str, bool]  # a question of a pattern, and whether it holds
 
-_PRIOR = 0.3  # of an answer that was never seen
+_PRIOR = 0.3  # of a mark that was never seen
 _LEAST = 4  # cases that make a habit
 _PLAIN = 9  # to 1: the odds of a habit that is put into words
-# The first that holds is said. Each needs all of its answers, and is counted by the first.
-_WORDS: dict[str, tuple[Answer, ...]] = {
-    "the right elements, in another order": (("reordered", True),),
-    "elements with their bytes in another order, or with only one half right": (("torn", True),),
-    "all elements are read the same distance from their places, as from a wrong start": (("shifted", True),),
-    "the innermost loop steps rightly from wrong places, as with a wrong pitch": (("rows", True), ("shifted", False)),
-    "the innermost loop takes a wrong step": (("rows", False), ("linear", True)),
+_MANY = 0.25  # of a cause's failures must show it, too
+_LINEAR, _UNSHIFTED = ("linear", True), ("shifted", False)
+_WORDS: dict[str, set[Mark]] = {  # the first whose marks are all habits is said
+    "the right elements, in another order": {("reordered", True)},
+    "the bytes of each wrong element are in another order": {("swapped", True)},
+    "half of each wrong element's bytes are right": {("halved", True)},
+    "all elements are the same distance off, as after a wrong start": {("shifted", True)},
+    "rows are whole but misplaced, as with a wrong pitch of the input or output": {("rows", True), _LINEAR, _UNSHIFTED},
+    "rows are read with a wrong step": {("rows", False), _LINEAR},
+    "the distance off grows evenly, as with a wrong pitch or step": {_LINEAR, _UNSHIFTED},
 }
 
 
-class Habits(Counter[Answer]):
+class Habits(Counter[Mark]):
     @staticmethod
     def of(results: Iterable[Result]) -> Habits:
-        return Habits(answer for result in results for answer in result.detail.pattern.items())
+        return Habits(mark for result in results for mark in result.detail.pattern.items())
 
-    def likelihood(self, answers: Iterable[Answer]) -> float:
+    def likelihood(self, marks: Iterable[Mark]) -> float:
         """The log of the chance that the bug gives them all."""
-        return sum(math.log((self[answer] + _PRIOR) / (self._asked(answer) + 2 * _PRIOR)) for answer in answers)
+        return sum(math.log((self[mark] + _PRIOR) / (self[mark] + self[opposite(mark)] + 2 * _PRIOR)) for mark in marks)
 
-    def firm(self, odds: int) -> set[Answer]:
-        """The answers that are that many times as common as their opposites."""
-        return {answer for answer, count in self.items() if count >= max(_LEAST, odds * (self._asked(answer) - count))}
+    def firm(self, odds: int) -> set[Mark]:
+        """The marks that are that many times as common as their opposites."""
+        return {mark for mark, count in self.items() if count >= max(_LEAST, odds * self[opposite(mark)])}
 
-    def in_words(self) -> str:
-        firm = self.firm(_PLAIN)
-        for words, answers in _WORDS.items():
-            if firm.issuperset(answers):
-                return f"{words} ({self[answers[0]]:,} of the {self._asked(answers[0]):,} failures that can tell)"
-        return ""
 
-    def _asked(self, answer: Answer) -> int:
-        return self[answer[0], True] + self[answer[0], False]
+def opposite(mark: Mark) -> Mark:
+    return mark[0], not mark[1]
+
+
+def pattern_in_words(failures: Sequence[Result]) -> str:
+    """What they are like, if that points to a part of the copy."""
+    firm = Habits.of(failures).firm(_PLAIN)
+    for words, marks in _WORDS.items():
+        if marks <= firm:
+            count = sum(marks <= result.detail.pattern.items() for result in failures)
+            if count >= max(_LEAST, _MANY * len(failures)):
+                return f"{words} (seen in {count:,} cases)"
+    return ""

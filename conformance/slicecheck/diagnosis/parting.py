@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from slicecheck.diagnosis.habits import Habits
+from slicecheck.diagnosis.habits import Habits, opposite
 from slicecheck.diagnosis.inquiry import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.trails import Link, Trail
@@ -22,25 +22,31 @@ _SURE = 2.0  # the log of how much likelier a pattern must be from another bug
 def parted(bug: Bug, members: Members, links: Collection[Link]) -> list[Bug]:
     """It is two bugs if its trails fall into two sides with opposite habits."""
     units = {unit: _habits(unit, members) for unit in _units(bug.trails, links)}
-    sides = (_side(a, b, units) for a, b in itertools.combinations(units.values(), 2) if _opposed(a, b))
-    halves = ([[trail for trail in bug.trails if (trail in side) == on] for on in (True, False)] for side in sides)
-    scored = ((_opposed(*(_habits(half, members) for half in pair)), pair) for pair in halves)
-    most, pair = max(scored, key=lambda option: option[0], default=(0, []))
-    if most < _OPPOSED:
-        return [bug]
-    return [Bug(half, {t: points for t, points in bug.doubts.items() if t in half[1:]}) for half in pair]
+    most, sides = _OPPOSED - 1, [bug]
+    for first, second in itertools.combinations(units.values(), 2):
+        if not _opposed(first, second):
+            continue
+        away = {trail for unit, own in units.items() if _is_nearer(second, first, own) for trail in unit}
+        halves = [t for t in bug.trails if t not in away], [t for t in bug.trails if t in away]
+        if (count := _opposed(*(_habits(half, members) for half in halves))) > most:
+            most, sides = count, [Bug(half, {t: bug.doubts[t] for t in half[1:] if t in bug.doubts}) for half in halves]
+    return sides
 
 
 def rehomed(members: Members, bugs: list[Bug]) -> dict[Trail, list[Failure]]:
-    """A wide bug seems to explain a narrow one's failures. Each goes to the bug whose habits it clearly has."""
-    habits = {trail: own for bug in bugs for own in [_habits(bug.trails, members)] for trail in bug.trails}
+    """Each failure goes to the bug whose habits it clearly has, even if shrinking slipped to another."""
+    habits = [_habits(bug.trails, members) for bug in bugs]
+    bug_of = {trail: number for number, bug in enumerate(bugs) for trail in bug.trails}
+
+    def home(failure: Failure, own: Trail) -> Trail:
+        marks = failure.result.detail.pattern.items()
+        others = (t for t in members if marks and bug_of[t] != bug_of[own] and _may_explain(t, failure))
+        return max([own, *others], key=lambda trail: habits[bug_of[trail]].likelihood(marks) + _SURE * (trail is own))
+
     homes: dict[Trail, list[Failure]] = {trail: [] for trail in members}
     for trail, failures in members.items():
-        others = [other for other in members if habits[other] is not habits[trail]]
         for failure in failures:
-            answers = failure.result.detail.pattern.items()
-            options = [trail, *(other for other in others if answers and _may_explain(other, failure))]
-            homes[max(options, key=lambda t: habits[t].likelihood(answers) + _SURE * (t is trail))].append(failure)
+            homes[home(failure, trail)].append(failure)
     return homes
 
 
@@ -48,24 +54,22 @@ def _habits(trails: Iterable[Trail], members: Members) -> Habits:
     return Habits.of(result for t in trails for result in (t.result, *(failure.result for failure in members[t])))
 
 
-def _units(trails: list[Trail], links: Collection[Link]) -> Iterator[frozenset[Trail]]:
+def _units(trails: list[Trail], links: Collection[Link]) -> list[frozenset[Trail]]:
     """Trails that an experiment has linked stay together."""
     units = {trail: frozenset([trail]) for trail in trails}
     for a, b in links:
         if a in units and b in units:
-            units |= dict.fromkeys(both := units[a] | units[b], both)
-    yield from dict.fromkeys(units.values())
+            both = units[a] | units[b]
+            units |= dict.fromkeys(both, both)
+    return list(dict.fromkeys(units.values()))
 
 
-def _side(first: Habits, second: Habits, units: Mapping[frozenset[Trail], Habits]) -> set[Trail]:
-    """The trails that are more like the second."""
-    nearer = (u for u, own in units.items() if second.likelihood(own.elements()) > first.likelihood(own.elements()))
-    return set().union(*nearer)
+def _is_nearer(near: Habits, far: Habits, own: Habits) -> bool:
+    return near.likelihood(own.elements()) > far.likelihood(own.elements())
 
 
 def _opposed(first: Habits, second: Habits) -> int:
-    theirs = second.firm(_ODDS)
-    return sum((question, not answer) in theirs for question, answer in first.firm(_ODDS) if question not in _FICKLE)
+    return sum(question not in _FICKLE for question, _ in first.firm(_ODDS) & set(map(opposite, second.firm(_ODDS))))
 
 
 def _may_explain(trail: Trail, failure: Failure) -> bool:

@@ -54,7 +54,7 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
             computed = bool(case.context) and sources is None
             symptom, text, read = _wrong_values(None if computed else x, want, got, wrong, sources, number)
             if own and not case.context and case.values is None:  # given values repeat, and hold zeros
-                pattern = pattern_of(x, own, got)
+                pattern = pattern_of(x, own, got, altered=symptom == "altered")
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     marks = {"s": sources}
