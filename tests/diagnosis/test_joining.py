@@ -362,7 +362,7 @@ def test_the_call_that_passes_names_its_value_if_the_bug_is_about_one():
 
 
 def test_the_call_that_passes_says_so_if_only_its_values_differ():
-    kernel = refusing(lambda call: call.input.size > 1 and not call.input.all())
+    kernel = refusing(lambda call: call.input.size > 1 and 0 in call.input.view(np.uint32))
     (cause,) = Study(kernel, chosen(op=("slice",), dtype=("float32",))).causes
     assert cause.finding.nearby == f"{cause.example.call}, with other values"
 
