@@ -112,7 +112,7 @@ class Cause:
 
     @property
     def pattern(self) -> str:
-        """What nearly all of its wrong answers are like, if that points to a part of the copy."""
+        """What its wrong outputs are like, if that points to a part of the copy."""
         return pattern_in_words(self.members)
 
     @property

@@ -32,13 +32,10 @@ class Suspect:
     twins: Twins
 
     @cached_property
-    def failing(self) -> list[Traits]:
-        return [*self.trail.failing.values(), *self.cases]
-
-    @cached_property
     def needs(self) -> Needs:
         """Without the loops: two bugs often share one, and the points would then join them."""
-        return replace(Needs.shared_by(self.failing), dtypes=frozenset(), max_rank=None, loops=NO_LOOPS)
+        shared = Needs.shared_by([*self.trail.failing.values(), *self.cases])
+        return replace(shared, dtypes=frozenset(), max_rank=None, loops=NO_LOOPS)
 
 
 def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:

@@ -77,5 +77,5 @@ def _may_explain(trail: Trail, failure: Failure) -> bool:
     return (
         (trail.case.op, trail.manner) == (failure.case.op, failure.manner)
         and Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
-        and 2 * failure.case.size >= min(traits.elements[0] for traits in trail.failing.values())
+        and 2 * failure.case.size >= trail.reach.least_input
     )

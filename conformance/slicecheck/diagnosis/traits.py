@@ -147,6 +147,10 @@ class Needs:
         loops = tuple(map(min, zip(*(call.loops for call in calls), strict=True)))
         return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes, loops)
 
+    @property
+    def least_input(self) -> int:
+        return self.sizes[SIZES.index(_INPUT)]
+
     def or_else(self, other: Needs) -> Needs:
         """The features, least rank, sizes and loops that a call has if it meets either."""
         return Needs(

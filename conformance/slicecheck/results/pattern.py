@@ -22,10 +22,10 @@ def pattern_of(x: Array, window: Window, got: Array, *, altered: bool = False) -
     """
     if x.dtype.name in ("object", "bool", "int4") or x.size > _LARGEST:
         return {}
-    keys = element_keys(got)
-    answers = dict(_of_values(keys, element_keys(window.take(x))))
-    if x.itemsize > 1 and not altered and (drift := _drift(x, window, keys)) is not None:
-        answers |= _of_drift(drift, window, x)
+    keys, sources = element_keys(got), window.sources(x.shape).ravel()
+    answers = dict(_of_values(keys, element_keys(x)[sources]))
+    if x.itemsize > 1 and not altered and (drift := _drift(x, sources, keys)) is not None:
+        answers |= _of_drift(drift, sources, window, x.size)
         answers |= {"swapped": False, "halved": False}  # whole elements were misread, and neighbours share bytes
     return {question: bool(answer) for question, answer in answers.items()}
 
@@ -49,21 +49,21 @@ def _of_values(got: Array, right: Array) -> _Answers:
         yield "halved", any(((half != 0) & (half != 0xFF)).any() for half in kept)  # many values share those bytes
 
 
-def _drift(x: Array, window: Window, got: Array) -> Array | None:
+def _drift(x: Array, sources: Array, got: Array) -> Array | None:
     """How far from its right place each element was read; NaN if the input lacks it. None if not misread."""
     values, places = np.unique(element_keys(x), return_index=True)
     nearest = np.minimum(values.searchsorted(got), values.size - 1)
     found = values[nearest] == got
-    drift = np.where(found, places[nearest] - window.sources(x.shape).ravel(), np.nan)
+    drift = np.where(found, places[nearest] - sources, np.nan)
     by_chance = found.mean() <= 0.5 and not _constant(got[~found])
     return None if values.size < x.size or by_chance or not drift[found].any() else drift
 
 
-def _of_drift(drift: Array, window: Window, x: Array) -> _Answers:
+def _of_drift(drift: Array, sources: Array, window: Window, input_size: int) -> _Answers:
     found = ~np.isnan(drift)
     if found.sum() > 1:
-        missed = window.sources(x.shape).ravel()[~found] + drift[found][0]
-        yield "shifted", _constant(drift[found]) and ((missed < 0) | (missed >= x.size)).all()
+        missed = sources[~found] + drift[found][0]
+        yield "shifted", _constant(drift[found]) and ((missed < 0) | (missed >= input_size)).all()
     axes = drift.reshape([len(kept) for kept in window.axes if len(kept) > 1] or 1)
     steps = [step[~np.isnan(step)] for step in (np.diff(axes, axis=axis) for axis in range(axes.ndim))]
     if steps[-1].size:
