@@ -94,9 +94,8 @@ class Inquiry:
                 return alike  # only an empty input with such an axis can be tried, so the trail has idle features
             return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
-        return max(
-            (t for t in self.trails if t.case.op == failure.case.op and is_like(t)), key=_narrowness, default=None
-        )
+        own = [trail for trail in self.trails if trail.case.op == failure.case.op and is_like(trail)]
+        return max(own or (t for t in self.trails if _needs_its_type(t, failure)), key=_narrowness, default=None)
 
     def part_strays(self, failures: list[Failure], twins: Twins) -> None:
         """A trail's failure on which its twins are right may have slipped to it. That shrinks again, clear of them."""
@@ -171,6 +170,15 @@ class Inquiry:
 def fits(trail: Trail, failure: Failure) -> bool:
     alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
     return alike and trail.reach.met_by(failure.traits)
+
+
+def _needs_its_type(trail: Trail, failure: Failure) -> bool:
+    """Whether it needs the very type that the interpreter lacks in the failure's operator, where none can be tried."""
+    case, needs = failure.case, Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core)
+    if case.index_dtype not in case.params.INDEX_DTYPES:  # a misread operand can end in any symptom, and break any rule
+        return {feature for feature in trail.core if not feature.startswith("breaks-")} == {"int64-indices"}
+    alike = trail.manner == failure.manner and trail.may_look(failure.look)
+    return alike and case.dtype not in case.params.DTYPES and bool(needs.dtypes) and needs.met_by(failure.traits)
 
 
 def _urgency(failure: Failure) -> tuple[int, bool, str]:

@@ -13,7 +13,6 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.call import legal_windows
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops.base import Hazard
 from sliceoracle.witness import ask_rules
 
@@ -70,6 +69,6 @@ def certain_class(case: Case) -> CaseClass | None:
         return None
     if params.hazard(case.shape, case.index_dtype) >= Hazard.BROKEN or params.may_be_disputed():
         return None
-    if not case.shape and not DTYPES[case.dtype].native:  # the interpreter's answer on a float8 scalar is undefined
+    if not case.shape and case.dtype.startswith("float8"):  # the interpreter's answer on a float8 scalar is undefined
         return None
     return CaseClass.VALID if legal_windows(params, case.shape, case.index_dtype) else CaseClass.INVALID

@@ -32,8 +32,8 @@ def write_up(
 ) -> Finding:
     """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments."""
     first = min(bug.trails, key=_simplicity)
-    klass, ops = first.result.klass, sorted({trail.case.op for trail in bug.trails})
-    own = [member.result for member in members]
+    klass, own = first.result.klass, [member.result for member in members]
+    ops = sorted({trail.case.op for trail in bug.trails} | {result.op for result in own})
     failing = [*(traits for trail in bug.trails for traits in trail.failing.values()), *(m.traits for m in members)]
     shared = Needs.shared_by(failing)
     peers = [result for result in results if result.op in ops and result.klass == klass]

@@ -1,0 +1,59 @@
+"""Failures in types that the interpreter lacks for an operator. No experiment can be made on them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from slicecheck import Crashed
+from slicecheck.adapters.reference import run as right
+from slicecheck.strength.kernels import wrap
+from studies import Study, chosen
+
+BOTH = ("valid", "disputed")
+
+
+def lenient(call):
+    """Right on any dtype."""
+    return [window.take(call.input) for window in call.params.resolve(call.input.shape, call.index_dtype)]
+
+
+def demoted(call):
+    with np.errstate(all="ignore"):
+        return [y.astype("float32").astype(y.dtype) if call.dtype == "float64" else y for y in lenient(call)]
+
+
+def test_a_dtype_bug_takes_the_operators_in_which_that_dtype_is_disputed():
+    (cause,) = Study(demoted, chosen(klass=BOTH, dtype=("float64",))).causes
+    assert cause.title.startswith("All operators")
+    assert {result.op for result in cause.members if result.klass == "disputed"} == {"split", "split_v"}
+    assert all(cause.filter.accepts(result, result.klass) for result in cause.members)
+
+
+def test_another_failure_in_that_dtype_stays_apart():
+    def kernel(call):
+        if call.op == "split":
+            raise Crashed("no such instantiation")
+        return demoted(call)
+
+    wrong, crash = Study(kernel, chosen(klass=BOTH, dtype=("float64",))).causes
+    assert {result.op for result in crash.members} == {"split"} and wrong.outcome == "wrong"
+
+
+def test_indices_that_lose_their_high_word_are_one_bug_whichever_rule_they_break():
+    def kernel(call):
+        vectors = {name: value for name, value in vars(call.params).items() if type(value) is tuple}
+        narrowed = {name: tuple(wrap(number, 32) for number in vector) for name, vector in vectors.items()}
+        return right(replace(call, params=replace(call.params, **narrowed)))
+
+    entries = chosen(klass=(*BOTH, "invalid"), having=("int64-indices",)) + chosen(8, klass=("valid", "invalid"))
+    (cause,) = Study(kernel, list({entry.case.id: entry for entry in entries}.values())).causes
+    assert "int64 indices" in cause.title
+    assert {result.op for result in cause.members} == {"slice", "split_v", "strided_slice"}
+
+
+def test_a_bfloat16_scalar_is_tried():
+    def kernel(call):
+        return [np.zeros_like(y) if y.itemsize == 2 and y.size == 1 else y for y in right(call)]
+
+    (cause,) = Study(kernel, chosen(dtype=("bfloat16", "int16", "float32"), op=("slice",), max_rank=1)).causes
+    assert "slice/scalars/rank-0[bfloat16]" in {result.id for result in cause.members}
