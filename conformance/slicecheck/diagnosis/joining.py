@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
+import statistics
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.descriptions import by_description
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
+from slicecheck.diagnosis.slips import same_slip
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
 _SURE = 4.0  # points
+_KIN = 1.0  # points, on average over all the trails of two groups
 
 
 @dataclass
@@ -32,17 +37,33 @@ def join(
     What the `unchecked` operators accept is one bug, whichever rule it breaks: they trust their input.
     """
 
+    def are_linked(a: Trail, b: Trail) -> bool:
+        return (a, b) in links or (b, a) in links
+
+    @functools.cache
+    def likeness(first: Suspect, second: Suspect) -> float:
+        found = signs(first, second, are_linked(first.trail, second.trail), census)
+        return sum(worth * count for worth, count in found.values())
+
     def points(root: Trail, first: Suspect, second: Suspect) -> float:
         a, b = first.trail, second.trail
         if all(trail.case.op in unchecked and trail.result.outcome == Outcome.ACCEPTED for trail in (a, b)):
             return math.inf
         if a.result.klass == CaseClass.INVALID and (a.case.op, a.core) == (b.case.op, b.core):
             return math.inf  # one check is missing, whatever comes of that
-        linked = (a, b) in links or (b, a) in links
+        linked = are_linked(a, b)
         twinned = first.twins.proven and second.twins.proven and first.twins.overlap(second.twins)
         if not (twinned or may_be_one(a, b, linked)) or not (linked or a is root or keeps_to(root, a, b)):
             return -math.inf
-        return sum(worth * count for worth, count in signs(first, second, linked, census).values())
+        return likeness(first, second)
+
+    def are_kin(ours: Bug, theirs: Bug) -> bool:
+        """A bug's first two trails may be unlike by chance. Those that followed them then show that they are one."""
+        sides = ([suspect for suspect in placed if suspect.trail in bug.trails] for bug in (ours, theirs))
+        pairs = [sorted(pair, key=_simplicity) for pair in itertools.product(*sides)]
+        alike = [(a.trail, b.trail) for a, b in pairs if a.trail.manner == b.trail.manner]
+        possible = any(may_be_one(a, b, are_linked(a, b)) for a, b in alike)
+        return possible and statistics.fmean(itertools.starmap(likeness, pairs)) > _KIN
 
     bugs: list[Bug] = []
     placed: dict[Suspect, Bug] = {}
@@ -62,7 +83,12 @@ def join(
     for a, b in links:
         if a.manner != b.manner:  # an experiment turned the one failure into the other
             _merge(bugs, a, b)
-    for a, b in by_description([bug.trails for bug in bugs], suspects, census):
+    kin = [
+        (ours.trails[0], theirs.trails[0])
+        for ours, theirs in itertools.combinations(bugs, 2)
+        if same_slip(ours.trails[0], theirs.trails[0]) or are_kin(ours, theirs)
+    ]
+    for a, b in kin + by_description([bug.trails for bug in bugs], suspects, census):
         _merge(bugs, a, b)
     return bugs
 

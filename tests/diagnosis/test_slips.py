@@ -1,0 +1,79 @@
+"""Minimal calls that share few features, and are one bug all the same."""
+
+from dataclasses import replace
+
+import pytest
+
+from slicecheck.adapters.reference import run as right
+from slicecheck.diagnosis.loops import nest
+from slicecheck.strength.kernels import misread, unwritten
+from sliceoracle.call import legal_windows
+from studies import ALL_FAULTS, Study, chosen
+
+
+def losing(lost):
+    """A kernel that leaves those elements of each innermost loop unwritten that `lost` gives for the loop."""
+
+    def kernel(call):
+        outputs = [y.copy() for y in right(call)]
+        for y, window in zip(outputs, legal_windows(call.params, call.input.shape), strict=True):
+            if y.size and (loops := nest(window, call.input.shape)):
+                rows = y.reshape(-1, loops[0].length)
+                rows[:, lost(*loops[0])] = unwritten((), y)
+        return outputs
+
+    return kernel
+
+
+def test_a_column_and_a_stride_that_lose_the_same_element_are_one_bug():
+    kernel = losing(lambda length, step: [length - 1] if step == 2 and length % 2 else [])
+    (cause,) = Study(kernel, chosen(2, op=("slice", "strided_slice"), dtype=("float32",)), 1500).causes
+    assert {"wide-stride" in result.features for result in cause.members} == {True, False}
+
+
+def by_axis(name):
+    """Reads that mask's bits by input axis."""
+
+    def seen(params, shape):
+        kinds, axis, bits = params.kinds(), 0, 0
+        for entry, kind in enumerate(kinds):
+            if kind == "range":
+                bits |= (getattr(params, name) >> axis & 1) << entry
+            spanned = len(shape) - sum(other in ("range", "shrink") for other in kinds)
+            axis += {"range": 1, "shrink": 1, "ellipsis": spanned}.get(kind, 0)
+        return bits
+
+    return misread(**{name: seen})
+
+
+@pytest.fixture(scope="module")
+def strided():
+    return chosen(op=("strided_slice",), dtype=("float32", "int8"), max_elements=1000)
+
+
+@pytest.mark.parametrize("mask", ["begin_mask", "end_mask"])
+def test_a_mask_that_is_read_by_axis_is_one_bug_after_a_new_axis_and_an_ellipsis(strided, mask):
+    (cause,) = Study(by_axis(mask), strided, 1500).causes
+    alone = [{"new-axis", "ellipsis"}.intersection(result.features) for result in cause.members]
+    assert {"new-axis"} in alone and {"ellipsis"} in alone
+
+
+def test_a_bug_of_the_same_mask_that_needs_a_reversal_stays_apart(strided):
+    def kernel(call):
+        params = call.params
+        if params.new_axis_mask or params.ellipsis_mask:
+            return by_axis("begin_mask")(call)
+        down = sum((stride < 0) << entry for entry, stride in enumerate(params.strides))
+        return right(replace(call, params=replace(params, begin_mask=params.begin_mask & ~down)))
+
+    causes = Study(kernel, strided, 1500).causes
+    assert sorted("negative stride" in cause.title for cause in causes) == [False, True]
+
+
+def test_groups_whose_first_calls_differ_by_chance_are_one_bug():
+    def kernel(call):
+        """Every output of an empty input is taken for that input."""
+        return [y if call.input.size else call.input for y in right(call)]
+
+    (cause,) = Study(kernel, chosen(dtype=("float32",)), 2000, without=ALL_FAULTS).causes
+    assert len({result.op for result in cause.members}) == 4
