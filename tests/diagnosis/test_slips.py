@@ -6,6 +6,7 @@ import pytest
 
 from slicecheck.adapters.reference import run as right
 from slicecheck.diagnosis.loops import nest
+from slicecheck.strength.catalogue import find
 from slicecheck.strength.kernels import misread, unwritten
 from sliceoracle.call import legal_windows
 from studies import ALL_FAULTS, Study, chosen
@@ -77,3 +78,18 @@ def test_groups_whose_first_calls_differ_by_chance_are_one_bug():
 
     (cause,) = Study(kernel, chosen(dtype=("float32",)), 2000, without=ALL_FAULTS).causes
     assert len({result.op for result in cause.members}) == 4
+
+
+def test_a_lost_stride_and_another_operators_block_copy_are_two_bugs():
+    """Both shrink to two elements that lie two apart, of which the second is wrong."""
+    faults = {"strided_slice": find("stride-ignored-in-copy"), "slice": find("window-copied-as-block")}
+    entries = chosen(2, op=tuple(faults), dtype=("float32",))
+    causes = Study(lambda call: faults[call.op].kernel(call), entries, 1500).causes
+    assert sorted(cause.filter.op for cause in causes) == [("slice",), ("strided_slice",)]
+
+
+def test_a_mask_that_is_too_narrow_is_not_taken_for_one_read_by_axis():
+    narrow = misread(end_mask=lambda params, _: params.end_mask & 15)
+    entries = chosen(2, op=("strided_slice",), dtype=("float32", "int8"), max_elements=1000)
+    study = Study(lambda call: (by_axis("end_mask") if call.params.new_axis_mask else narrow)(call), entries, 1500)
+    assert sorted("from rank 5" in title for title in study.titles) == [False, True]

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from slicecheck import Crashed
+from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
-from slicecheck.strength.kernels import wrap
+from slicecheck.strength.kernels import unwritten, wrap
 from studies import Study, chosen
 
 BOTH = ("valid", "disputed")
@@ -57,3 +57,26 @@ def test_a_bfloat16_scalar_is_tried():
 
     (cause,) = Study(kernel, chosen(dtype=("bfloat16", "int16", "float32"), op=("slice",), max_rank=1)).causes
     assert "slice/scalars/rank-0[bfloat16]" in {result.id for result in cause.members}
+
+
+def test_a_bug_of_long_rows_does_not_take_another_operators_failures():
+    def kernel(call):
+        outputs = [y.copy() for y in lenient(call)]
+        for y in (y for y in outputs if y.ndim and call.dtype == "float16"):
+            y[..., 16 if call.op == "slice" else 0 :] = unwritten((), y)
+        return outputs
+
+    entries = chosen(klass=BOTH, op=("slice", "split"), dtype=("float16",))
+    assert sorted(cause.filter.op for cause in Study(kernel, entries).causes) == [("slice",), ("split",)]
+
+
+def test_a_gap_does_not_take_the_wrong_answers_of_another_operator():
+    def kernel(call):
+        if call.op == "slice" and call.index_dtype == "int64":
+            raise Refused("indices must be int32")
+        return [y[..., None] for y in lenient(call)] if call.index_dtype == "int64" else right(call)
+
+    entries = chosen(klass=BOTH, op=("slice", "strided_slice"), dtype=("float32",), max_rank=2)
+    wrong, gap = Study(kernel, entries).causes
+    assert (wrong.klass, wrong.filter.op) == ("disputed", ("strided_slice",))
+    assert gap.not_implemented and gap.filter.op == ("slice",)

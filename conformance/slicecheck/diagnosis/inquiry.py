@@ -18,6 +18,7 @@ from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
 from slicecheck.diagnosis.translation import in_float32, in_other_operators
 from slicecheck.diagnosis.twins import Twins
+from slicecheck.diagnosis.untried import needing_its_type
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
 from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
@@ -79,7 +80,7 @@ class Inquiry:
         return max(self._fitting(failure), key=merit or _narrowness, default=None)
 
     def resembles(self, failure: Failure) -> Trail | None:
-        """For a failure that could not be shrunk, being disputed, huge or too late: a trail whose features it has."""
+        """For a failure that is disputed, huge or too late to be shrunk: a trail that needs its features or type."""
         outcome = failure.result.outcome
 
         def is_like(trail: Trail) -> bool:
@@ -95,7 +96,7 @@ class Inquiry:
             return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
 
         own = [trail for trail in self.trails if trail.case.op == failure.case.op and is_like(trail)]
-        return max(own or (t for t in self.trails if _needs_its_type(t, failure)), key=_narrowness, default=None)
+        return max(own or needing_its_type(self.trails, failure.case, failure.result), key=_narrowness, default=None)
 
     def part_strays(self, failures: list[Failure], twins: Twins) -> None:
         """A trail's failure on which its twins are right may have slipped to it. That shrinks again, clear of them."""
@@ -170,15 +171,6 @@ class Inquiry:
 def fits(trail: Trail, failure: Failure) -> bool:
     alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
     return alike and trail.reach.met_by(failure.traits)
-
-
-def _needs_its_type(trail: Trail, failure: Failure) -> bool:
-    """Whether it needs the very type that the interpreter lacks in the failure's operator, where none can be tried."""
-    case, needs = failure.case, Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core)
-    if case.index_dtype not in case.params.INDEX_DTYPES:  # a misread operand can end in any symptom, and break any rule
-        return {feature for feature in trail.core if not feature.startswith("breaks-")} == {"int64-indices"}
-    alike = trail.manner == failure.manner and trail.may_look(failure.look)
-    return alike and case.dtype not in case.params.DTYPES and bool(needs.dtypes) and needs.met_by(failure.traits)
 
 
 def _urgency(failure: Failure) -> tuple[int, bool, str]:

@@ -62,7 +62,8 @@ def join(
         sides = ([suspect for suspect in placed if suspect.trail in bug.trails] for bug in (ours, theirs))
         pairs = [sorted(pair, key=_simplicity) for pair in itertools.product(*sides)]
         alike = [(a.trail, b.trail) for a, b in pairs if a.trail.manner == b.trail.manner]
-        possible = any(may_be_one(a, b, are_linked(a, b)) for a, b in alike)
+        # Each kind of refusal may be a gap of its own.
+        possible = any(a.result.outcome != Outcome.REFUSED and may_be_one(a, b, are_linked(a, b)) for a, b in alike)
         return possible and statistics.fmean(itertools.starmap(likeness, pairs)) > _KIN
 
     bugs: list[Bug] = []
@@ -89,15 +90,15 @@ def join(
         if same_slip(ours.trails[0], theirs.trails[0]) or are_kin(ours, theirs)
     ]
     for a, b in kin + by_description([bug.trails for bug in bugs], suspects, census):
-        _merge(bugs, a, b)
+        _merge(bugs, a, b, points=0)
     return bugs
 
 
-def _merge(bugs: list[Bug], a: Trail, b: Trail) -> None:
+def _merge(bugs: list[Bug], a: Trail, b: Trail, points: float = _SURE) -> None:
     first, *others = (bug for bug in bugs if a in bug.trails or b in bug.trails)
     for other in others:
         first.trails += other.trails
-        first.doubts |= other.doubts | {other.trails[0]: _SURE}
+        first.doubts |= other.doubts | {other.trails[0]: points}
         bugs.remove(other)
 
 

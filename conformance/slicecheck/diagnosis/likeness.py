@@ -45,9 +45,9 @@ def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
     akin = _same_symptom(a, b) or _same_bytes(a, b) or _in_common(a, b)
     if not _same_dtypes(a, b) and (a.of_value or b.of_value or not akin):
         return False
-    one_check = any("breaks-" in feature or feature in _OPERANDS for feature in a.core & b.core)
+    one_check = any("breaks-" in feature or feature == "int64-indices" for feature in a.core & b.core)
     if a.result.klass == b.result.klass == CaseClass.INVALID and not one_check:
-        return False  # each rule has its own, but they all see an operand as it was read
+        return False  # each rule has its own, but they all see the indices as they were read
     if a.manner == b.manner or (_telling(a, b) and a.core <= b.core):
         return True
     if a.result.klass != b.result.klass:  # a misread operand makes an illegal call look legal
