@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 5
+edition: 6
 cases: [builtin]
 known:
 - reason: Strings fail to compile.
@@ -213,3 +213,8 @@ known:
   - split/values/zeros[int64-r2a1]
   - split_v/values/zeros[int64-r2a1]
   - strided_slice/values/zeros[int64-r4a3]
+
+- reason: 64-bit integers pass through int32.
+  outcome: wrong
+  dtype: int64
+  match: survivors/as-many-as-long/*

@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 5
+edition: 6
 cases: [builtin]
 known:
 - reason: A float8 tensor crashes the converter.
@@ -293,6 +293,7 @@ known:
   - survivors/thin-corners/length-minus-one[3:2-int8]
   - survivors/thin-corners/length-minus-one[3:2-int16]
   - survivors/thin-corners/length-minus-one[3:2-int32]
+  - survivors/as-many-as-long/outer-axis[inferred-int32]
 
 - reason: TOSA has no empty tensors.
   outcome: refused

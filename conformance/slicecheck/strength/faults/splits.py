@@ -124,6 +124,9 @@ FAULTS = [
     Fault("sizes-equal-if-divisible", "An axis that divides evenly takes SPLIT's path, whatever the sizes.", SPLIT_V,
           misread(size_splits=lambda p, shape: p.size_splits if shape[p.axis] % (n := len(p.size_splits))
                   else [shape[p.axis] // n] * n)),
+    Fault("unpacked-by-count", "As many outputs as the axis is long get one index each, whatever the sizes.", SPLIT_V,
+          misread(size_splits=lambda p, shape: [1] * n if (n := len(p.size_splits)) == shape[p.axis]
+                  else p.size_splits), edition=6),
     Fault("offset-from-own-size", "Piece i starts at i times its own size.", SPLIT_V,
           _pieces(lambda a: a.at(a.output * len(a.right)))),
     Fault("sizes-reversed", "The sizes are read from the last to the first.", SPLIT_V,
