@@ -117,6 +117,11 @@ class Reports:
         results = [result for result in self.bad.results if result.id != "t/rows"]
         return [replace(self.bad, results=results, findings=(begin, int16))]
 
+    def patterned(self):
+        """With enough outputs of one pattern for a cause to name it."""
+        (far,) = (result for result in self.bad.results if result.id == "t/far")
+        return [replace(self.bad, results=[replace(far, id=f"t/far[{n}]") for n in range(4)])]
+
     def baselined(self):
         def listed(standing, entry):
             return {"baseline": standing, "entry": entry}

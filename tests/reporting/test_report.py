@@ -114,6 +114,11 @@ def test_a_cause_reads_like_a_bug_report_and_gaps_stand_apart(show):
     lists(page, "halves[int16]")
 
 
+def test_a_cause_names_the_pattern_of_its_outputs(show):
+    line = show("patterned").locator("#bugs dt:text-is('Pattern') + dd")
+    expect(line).to_have_text("all elements are the same distance off, as after a wrong start (seen in 4 cases)")
+
+
 def test_a_cell_counts_the_passes(show):
     page = show("plain")
     assert page.get_by_label("split int16 rank 2: 0 of 2 pass (1 refused, 1 timeout)").inner_text() == "… 0/2"
