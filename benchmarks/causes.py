@@ -61,6 +61,7 @@ class Bench:
         self._right = [result_of(entry, answer(right, entry.case)) for entry in self.entries]
         self._calls = calls
         self.made: list[int] = []  # experiments for each kernel
+        self.ways: dict[object, dict[str, tuple[str, object]]] = {}  # of each kernel: how its cases failed
 
     def failures(self, fails: Failure) -> dict[str, Result]:
         return {result.id: result for entry in self.entries if (result := fails(entry))}
@@ -74,6 +75,7 @@ class Bench:
 
         self.made.append(0)
         failures = self.failures(fails)
+        self.ways[make, *names] = {id: (result.op, manner(result)) for id, result in failures.items()}
         results = [failures.get(result.id, result) for result in self._right]
         cases = {entry.case.id: entry.case for entry in self.entries}
         findings = investigate(results, cases, ask, self._calls, without)
@@ -97,13 +99,13 @@ def single(bench: Bench, make: Maker, name: str) -> tuple[str, str] | None:
 
 def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | None:
     """Two bugs are joined if one cause holds most of the cases that only the first fails, and likewise the second."""
-    a, b = (bench.failures(make(name)) for name in names)
+    a, b = (bench.ways[make, name] for name in names)  # each has run alone
     if a.keys() <= b.keys() or b.keys() <= a.keys():
         return None
     causes, only = bench.causes(make, names), (a.keys() - b.keys(), b.keys() - a.keys())
     shares = [[len(own & {result.id for result in cause.members}) for cause in causes] for own in only]
     joined = len({share.index(max(share)) for share in shares}) == 1
-    ours, theirs = ({(result.op, manner(result)) for result in failures.values()} for failures in (a, b))
+    ours, theirs = set(a.values()), set(b.values())
     if ours & theirs:
         kind = "that fail alike in one operator"
     elif {op for op, _ in ours} & {op for op, _ in theirs}:
