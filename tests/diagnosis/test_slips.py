@@ -12,23 +12,17 @@ from sliceoracle.call import legal_windows
 from studies import ALL_FAULTS, Study, chosen
 
 
-def losing(lost):
-    """A kernel that leaves those elements of each innermost loop unwritten that `lost` gives for the loop."""
-
-    def kernel(call):
-        outputs = [y.copy() for y in right(call)]
-        for y, window in zip(outputs, legal_windows(call.params, call.input.shape), strict=True):
-            if y.size and (loops := nest(window, call.input.shape)):
-                rows = y.reshape(-1, loops[0].length)
-                rows[:, lost(*loops[0])] = unwritten((), y)
-        return outputs
-
-    return kernel
+def odd_tail_lost(call):
+    """An innermost loop with a step of 2 takes two elements a turn, and leaves an odd one unwritten."""
+    outputs = [y.copy() for y in right(call)]
+    for y, window in zip(outputs, legal_windows(call.params, call.input.shape), strict=True):
+        if y.size and (loops := nest(window, call.input.shape)) and loops[0].step == 2 and loops[0].length % 2:
+            y.reshape(-1, loops[0].length)[:, -1] = unwritten((), y)
+    return outputs
 
 
 def test_a_column_and_a_stride_that_lose_the_same_element_are_one_bug():
-    kernel = losing(lambda length, step: [length - 1] if step == 2 and length % 2 else [])
-    (cause,) = Study(kernel, chosen(2, op=("slice", "strided_slice"), dtype=("float32",)), 1500).causes
+    (cause,) = Study(odd_tail_lost, chosen(2, op=("slice", "strided_slice"), dtype=("float32",)), 1500).causes
     assert {"wide-stride" in result.features for result in cause.members} == {True, False}
 
 

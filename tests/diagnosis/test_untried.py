@@ -6,15 +6,11 @@ import numpy as np
 
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
+from slicecheck.strength.kernels import right as lenient  # on any dtype
 from slicecheck.strength.kernels import unwritten, wrap
 from studies import Study, chosen
 
 BOTH = ("valid", "disputed")
-
-
-def lenient(call):
-    """Right on any dtype."""
-    return [window.take(call.input) for window in call.params.resolve(call.input.shape, call.index_dtype)]
 
 
 def demoted(call):

@@ -27,8 +27,8 @@ def _spoilt_copy(trail: Trail) -> object:
     case, detail = trail.case, trail.result.detail
     if trail.result.reason != "values" or not detail.actual or "." not in detail.actual.marks:
         return None
-    windows = legal_windows(case.params, case.shape, case.index_dtype) or ()
-    loops = next((nest(window, case.shape) for window in windows if window.shape == detail.actual.shape), [])
+    windows = legal_windows(case.params, case.shape, case.index_dtype)
+    loops = nest(windows[detail.output or 0], case.shape) if windows else []
     telling = any(max(loop.length, abs(loop.step)) >= _LEAST for loop in loops)
     return (loops, DTYPES[case.dtype].bits, detail.symptom, detail.actual.marks) if telling else None
 
