@@ -76,3 +76,24 @@ def test_a_gap_does_not_take_the_wrong_answers_of_another_operator():
     wrong, gap = Study(kernel, entries).causes
     assert (wrong.klass, wrong.filter.op) == ("disputed", ("strided_slice",))
     assert gap.not_implemented and gap.filter.op == ("slice",)
+
+
+def test_complex128_joins_a_bug_that_complex64_shows():
+    def kernel(call):
+        return [y.real.astype(y.dtype) if "complex" in call.dtype else y for y in lenient(call)]
+
+    (cause,) = Study(kernel, chosen(klass=BOTH, dtype=("complex64", "complex128"))).causes
+    assert ("split", "complex128") in {(result.op, result.dtype) for result in cause.members}
+
+
+def test_a_disputed_corner_joins_the_bug_of_its_features_at_any_rank():
+    def kernel(call):
+        """An ellipsis takes one place in the output, whatever it spans."""
+        (y,), kinds = lenient(call), call.params.kinds()
+        if "ellipsis" in kinds and "new-axis" in kinds[kinds.index("ellipsis") :]:
+            spanned = call.input.ndim - kinds.count("range") - kinds.count("shrink")
+            return [y if spanned == 1 else y[None]]
+        return [y]
+
+    (cause,) = Study(kernel, chosen(klass=BOTH, op=("strided_slice",), dtype=("float32",))).causes
+    assert {result.klass for result in cause.members} == set(BOTH)

@@ -93,7 +93,9 @@ class Inquiry:
             alike = alike and trail.may_look(failure.look)
             if MOST_ELEMENTS < max(trail.case.shape, default=0) <= max(failure.case.shape, default=0):
                 return alike  # only an empty input with such an axis can be tried, so the trail has idle features
-            return alike and Needs(dtypes, trail.reach.min_rank, None, trail.core).met_by(failure.traits)
+            # A corner of several features is disputed at its least rank.
+            rank = 0 if failure.result.klass == CaseClass.DISPUTED and len(trail.core) > 1 else trail.reach.min_rank
+            return alike and Needs(dtypes, rank, None, trail.core).met_by(failure.traits)
 
         own = [trail for trail in self.trails if trail.case.op == failure.case.op and is_like(trail)]
         return max(own or needing_its_type(self.trails, failure.case, failure.result), key=_narrowness, default=None)

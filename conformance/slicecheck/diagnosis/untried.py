@@ -11,7 +11,7 @@ from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 
-_TINY = 2  # elements
+_TINY = 4  # elements
 
 
 def needing_its_type(trails: Sequence[Trail], case: Case, result: Result) -> list[Trail]:
@@ -21,8 +21,9 @@ def needing_its_type(trails: Sequence[Trail], case: Case, result: Result) -> lis
         return _misreading(tiny) if result.outcome == Outcome.WRONG else []
     if case.dtype in case.params.DTYPES:
         return []
+    dtype = "complex64" if case.dtype == "complex128" else case.dtype  # no operator has the wider one
     alike = (trail for trail in tiny if trail.manner == manner(result) and trail.may_look(look(result)))
-    return [trail for trail in alike if case.dtype in trail.reach.dtypes and not trail.core]
+    return [trail for trail in alike if dtype in trail.reach.dtypes and not trail.core]
 
 
 def _misreading(trails: list[Trail]) -> list[Trail]:
