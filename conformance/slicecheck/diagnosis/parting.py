@@ -13,7 +13,7 @@ from slicecheck.diagnosis.traits import Needs
 
 Members = Mapping[Trail, list[Failure]]
 
-_ODDS = 2  # to 1: those of a habit. Some of a trail's failures may be the other bug's
+_ODDS = 5  # to 1: those of a habit. Some of a trail's failures may be the other bug's
 _OPPOSED = 2  # habits. One bug often changes one with the call: a stray read may land in the input or outside
 _FICKLE = {"first", "last"}  # these change with the call even more
 _SURE = 2.0  # the log of how much likelier a pattern must be from another bug
