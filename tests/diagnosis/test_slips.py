@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from slicecheck import Crashed
 from slicecheck.adapters.reference import run as right
 from slicecheck.diagnosis.loops import nest
 from slicecheck.strength.catalogue import find
@@ -24,6 +26,56 @@ def odd_tail_lost(call):
 def test_a_column_and_a_stride_that_lose_the_same_element_are_one_bug():
     (cause,) = Study(odd_tail_lost, chosen(2, op=("slice", "strided_slice"), dtype=("float32",)), 1500).causes
     assert {"wide-stride" in result.features for result in cause.members} == {True, False}
+
+
+def losing_a_tail(rows, reversals):
+    """The loops for rows and for reversals take so many elements a turn, and leave the rest unwritten."""
+
+    def kernel(call):
+        (y,), (window,) = right(call), legal_windows(call.params, call.input.shape)
+        loops = nest(window, call.input.shape) if y.size else []
+        width = loops and {1: rows * (len(loops) > 1), -1: reversals}.get(loops[0].step)
+        if width and loops[0].length > width:
+            y = y.copy()
+            y.reshape(-1, loops[0].length)[:, loops[0].length // width * width :] = unwritten((), y)
+        return [y]
+
+    return kernel
+
+
+@pytest.mark.parametrize(("reversals", "bugs"), [(4, 1), (8, 2)])
+def test_rows_and_reversals_are_one_bug_if_they_go_wrong_at_the_same_turn(reversals, bugs):
+    entries = chosen(op=("slice", "strided_slice"), dtype=("float32",))
+    assert len(Study(losing_a_tail(4, reversals), entries, 2500, ALL_FAULTS).causes) == bugs
+
+
+def test_a_move_of_half_an_element_is_one_bug_on_each_path_that_has_it():
+    def kernel(call):
+        (y,) = right(call)
+        if y.itemsize == 8 and (call.index_mode == "runtime" or min(call.params.strides, default=1) < 0):
+            y = y.copy()
+            y.reshape(-1).view("u4")[1::2] = 0xCDCDCDCD
+        return [y]
+
+    (cause,) = Study(kernel, chosen(op=("strided_slice",), dtype=("int64", "float32")), 1500, ALL_FAULTS).causes
+    assert {"negative-stride" in result.features for result in cause.members} == {True, False}
+
+
+def test_a_table_of_six_axes_is_one_bug_for_the_input_and_for_new_axes():
+    def kernel(call):
+        outputs = right(call)
+        if max(call.input.ndim, outputs[0].ndim) > 6:
+            raise Crashed("segmentation fault")
+        return outputs
+
+    (cause,) = Study(kernel, chosen(), 1500).causes
+    assert {len(result.shape) > 6 for result in cause.members} == {True, False}
+
+
+def test_a_scalar_that_is_taken_for_a_vector_is_one_bug_in_all_operators():
+    entries = chosen(klass=("valid", "invalid"), dtype=("float32",), max_rank=1)
+    (finding,) = Study(lambda call: right(replace(call, input=np.atleast_1d(call.input))), entries).findings
+    assert len({id.partition("/")[0] for id in finding.cases}) == 4
 
 
 def by_axis(name):
@@ -51,6 +103,12 @@ def test_a_mask_that_is_read_by_axis_is_one_bug_after_a_new_axis_and_an_ellipsis
     (cause,) = Study(by_axis(mask), strided, 1500).causes
     alone = [{"new-axis", "ellipsis"}.intersection(result.features) for result in cause.members]
     assert {"new-axis"} in alone and {"ellipsis"} in alone
+
+
+def test_a_mask_that_is_shifted_is_one_bug_where_a_stray_bit_lands_on_an_entry(strided):
+    kernel = misread(begin_mask=lambda params, shape: params.begin_mask >> 1)
+    (cause,) = Study(kernel, strided, 1500, ALL_FAULTS).causes
+    assert {"begin-mask" in result.features for result in cause.members} == {True, False}
 
 
 def test_a_bug_of_the_same_mask_that_needs_a_reversal_stays_apart(strided):

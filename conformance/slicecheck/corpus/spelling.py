@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -73,16 +73,30 @@ def on_fewer_axes(params: Params, shape: Shape) -> Iterator[tuple[Shape, Params]
         if isinstance(params, Slice):
             yield fewer, Slice(tuple(k.start for k in kept), tuple(map(len, kept)))
         if isinstance(params, StridedSlice):
-            yield (
-                fewer,
-                StridedSlice.from_index([slice(k.start, k.stop if k.stop >= 0 else None, k.step) for k in kept]),
-            )
+            yield fewer, _taking(kept)
         if isinstance(params, Split | SplitV):
             cut = params.axis % len(shape)
             moved = replace(params, axis=cut - (cut > axis))
             if isinstance(moved, SplitV) and cut in (axis, axis + 1):
                 moved = replace(moved, size_splits=tuple(map(len, outer)))
             yield fewer, moved
+
+
+def as_stride(params: Params, shape: Shape) -> tuple[Shape, Params] | None:
+    """A column of STRIDED_SLICE, as a stride through its last two axes folded into one."""
+    windows = legal_windows(params, shape)
+    if not isinstance(params, StridedSlice) or not windows or len(shape) < 2 or not all(windows[0].axes):
+        return None
+    *outer, rows, column = windows[0].axes
+    if len(column) > 1 or len(rows) < 2 or shape[-1] < 2:
+        return None
+    first, last = (row * shape[-1] + column[0] for row in (rows[0], rows[-1]))
+    folded = range(first, last + (1 if first < last else -1), rows.step * shape[-1])
+    return (*shape[:-2], shape[-2] * shape[-1]), _taking([*outer, folded])
+
+
+def _taking(axes: Iterable[range]) -> StridedSlice:
+    return StridedSlice.from_index([slice(k.start, k.stop if k.stop >= 0 else None, k.step) for k in axes])
 
 
 class _Entry(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.loops import TERMS
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import SIZES, Needs, traits_of
+from slicecheck.diagnosis.traits import SIZES, Needs, Traits, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
@@ -41,6 +42,17 @@ class Regions(NamedTuple):
 class Scope(NamedTuple):
     ops: frozenset[str]
     needs: Needs  # it names its dtypes, and its greatest rank is ignored
+
+    def covers(self, call: Traits) -> bool:
+        return call.op in self.ops and replace(self.needs, max_rank=None).met_by(call)
+
+
+class Group(NamedTuple):
+    """The valid calls of what seems one bug."""
+
+    trails: list[Trail]
+    cases: list[Traits]  # the run's failures
+    scope: Scope  # all that they have in common
 
 
 class Census:

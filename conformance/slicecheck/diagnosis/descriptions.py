@@ -2,43 +2,20 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from slicecheck.diagnosis.census import Census, Scope
-from slicecheck.diagnosis.likeness import Suspect
-from slicecheck.diagnosis.trails import Link, Trail
+from slicecheck.diagnosis.census import Census, Group, Scope
+from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs
-from sliceoracle.classes import CaseClass
 
 _DENSE = 0.6  # of the cases that the description fits, at least this share are their failures
 _NARROW = 0.5  # it fits at most this share of the cases in their operators and dtypes
 _MINOR = 0.05  # a group with a smaller share of the failures would vanish in the other, whatever its bug
 
 
-class _Group(NamedTuple):
-    trails: list[Trail]
-    failing: int
-    scope: Scope  # all that its failures have in common
-
-
-def by_description(bugs: Iterable[Collection[Trail]], suspects: Sequence[Suspect], census: Census) -> list[Link]:
-    """A link between each two of these bugs that are one. Only valid calls count."""
-    groups = []
-    for trails in bugs:
-        own = [s for s in suspects if s.trail in trails and s.trail.result.klass == CaseClass.VALID]
-        if cases := [traits for suspect in own for traits in suspect.cases]:
-            needs = Needs.shared_by([*cases, *(suspect.trail.traits for suspect in own)])
-            scope = Scope(frozenset(suspect.trail.case.op for suspect in own), needs)
-            groups.append(_Group([suspect.trail for suspect in own], len(cases), scope))
-    return [(a.trails[0], b.trails[0]) for a, b in itertools.combinations(groups, 2) if _are_one(a, b, census)]
-
-
-def _are_one(first: _Group, second: _Group, census: Census) -> bool:
+def fit_one_description(first: Group, second: Group, census: Census) -> bool:
     """Unrelated bugs have little in common, so what fits both also fits many cases that pass."""
-    least, failing = min(first.failing, second.failing), first.failing + second.failing
+    least, failing = min(len(first.cases), len(second.cases)), len(first.cases) + len(second.cases)
     if least < _MINOR * failing or not any(_may_share_a_line(a, b) for a in first.trails for b in second.trails):
         return False
     ours, theirs = first.scope, second.scope

@@ -13,10 +13,11 @@ from slicecheck.diagnosis.causes import is_right_alone, manner
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
 from slicecheck.diagnosis.looks import Look, look
-from slicecheck.diagnosis.room import a_little_less_astray, with_more_room
+from slicecheck.diagnosis.restating import restated
+from slicecheck.diagnosis.room import with_more_room
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
-from slicecheck.diagnosis.translation import in_float32, in_other_operators
+from slicecheck.diagnosis.translation import in_other_operators
 from slicecheck.diagnosis.twins import Twins
 from slicecheck.diagnosis.untried import needing_its_type
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
@@ -146,10 +147,9 @@ class Inquiry:
             trail, place = self.trails[place], place + 1
             ops = sorted({other.case.op for other in self.failures if other.manner == trail.manner})
             self.links += in_other_operators(trail, ops, self.lab, self.trails)
-            self.same_bytes += in_float32(trail, self.lab, self.trails)
+            self.same_bytes += restated(trail, self._dtypes, self.lab, self.trails)
             if trail.case.op in self._answer_wrongly:
                 self.links += with_more_room(trail, self.lab, self.trails)
-                self.links += a_little_less_astray(trail, self.lab, self.trails)
             if trail.case.dtype != "float32":  # or each dtype would be shrunk anew
                 vary_dtype(trail, self.lab, self._dtypes)
         return self.trails[count:]

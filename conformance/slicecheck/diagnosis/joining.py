@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import math
-import statistics
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
-from slicecheck.diagnosis.descriptions import by_description
+from slicecheck.diagnosis.kinship import kin
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
-from slicecheck.diagnosis.slips import same_slip
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
 _SURE = 4.0  # points
-_KIN = 1.0  # points, on average over all the trails of two groups
 
 
 @dataclass
@@ -41,7 +37,8 @@ def join(
         return (a, b) in links or (b, a) in links
 
     @functools.cache
-    def likeness(first: Suspect, second: Suspect) -> float:
+    def weigh(*pair: Suspect) -> float:
+        first, second = sorted(pair, key=_simplicity)
         found = signs(first, second, are_linked(first.trail, second.trail), census)
         return sum(worth * count for worth, count in found.values())
 
@@ -55,16 +52,7 @@ def join(
         twinned = first.twins.proven and second.twins.proven and first.twins.overlap(second.twins)
         if not (twinned or may_be_one(a, b, linked)) or not (linked or a is root or keeps_to(root, a, b)):
             return -math.inf
-        return likeness(first, second)
-
-    def are_kin(ours: Bug, theirs: Bug) -> bool:
-        """A bug's first two trails may be unlike by chance. Those that followed them then show that they are one."""
-        sides = ([suspect for suspect in placed if suspect.trail in bug.trails] for bug in (ours, theirs))
-        pairs = [sorted(pair, key=_simplicity) for pair in itertools.product(*sides)]
-        alike = [(a.trail, b.trail) for a, b in pairs if a.trail.manner == b.trail.manner]
-        # Each kind of refusal may be a gap of its own.
-        possible = any(a.result.outcome != Outcome.REFUSED and may_be_one(a, b, are_linked(a, b)) for a, b in alike)
-        return possible and statistics.fmean(itertools.starmap(likeness, pairs)) > _KIN
+        return weigh(first, second)
 
     bugs: list[Bug] = []
     placed: dict[Suspect, Bug] = {}
@@ -84,12 +72,8 @@ def join(
     for a, b in links:
         if a.manner != b.manner:  # an experiment turned the one failure into the other
             _merge(bugs, a, b)
-    kin = [
-        (ours.trails[0], theirs.trails[0])
-        for ours, theirs in itertools.combinations(bugs, 2)
-        if same_slip(ours.trails[0], theirs.trails[0]) or are_kin(ours, theirs)
-    ]
-    for a, b in kin + by_description([bug.trails for bug in bugs], suspects, census):
+    suspect_of = {suspect.trail: suspect for suspect in suspects}
+    for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census):
         _merge(bugs, a, b, points=0)
     return bugs
 

@@ -43,7 +43,7 @@ def may_agree(a: Look | None, b: Look | None) -> bool:
 
 def starts_wrong(result: Result) -> bool | None:
     """A wrong start spoils the first element, and a wrong step only later ones. None unless the values are wrong."""
-    return None if (place := _first_wrong(result)) is None else not place
+    return None if (place := first_wrong(result)) is None else not place
 
 
 def may_lead_to(before: Result, after: Result) -> bool:
@@ -55,7 +55,7 @@ def may_lead_to(before: Result, after: Result) -> bool:
         return True
     reversal = ("negative-stride" in before.features) != ("negative-stride" in after.features)
     telling = before.dtype == after.dtype and DTYPES[before.dtype].bits > 8  # a wrong byte may be right by chance
-    return reversal or not telling or _first_wrong(before) == _first_wrong(after)
+    return reversal or not telling or first_wrong(before) == first_wrong(after)
 
 
 def _drift(result: Result) -> int:
@@ -69,7 +69,7 @@ def _drift(result: Result) -> int:
     return any(ours > right for ours, right in pairs) - any(ours < right for ours, right in pairs)
 
 
-def _first_wrong(result: Result) -> int | None:
+def first_wrong(result: Result) -> int | None:
     """Its place in the flattened output."""
     actual = result.detail.actual
     if not actual or not actual.columns or "w" not in actual.marks:

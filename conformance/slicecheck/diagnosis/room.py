@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.smaller import is_step, smaller
 from slicecheck.diagnosis.lab import Lab
-from slicecheck.diagnosis.trails import Link, Trail, distance, follow
+from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.results.controls import holds
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -18,7 +17,6 @@ from sliceoracle.ops.split import Split
 from sliceoracle.ops.split_v import SplitV
 
 _ROOM = 16  # times as long
-_NEAREST = 3  # calls
 
 
 def with_more_room(trail: Trail, lab: Lab, trails: list[Trail]) -> Iterator[Link]:
@@ -32,23 +30,11 @@ def with_more_room(trail: Trail, lab: Lab, trails: list[Trail]) -> Iterator[Link
             # That a crash goes away with room says enough. A refusal may be about the very shape.
             if all(near and holds(near) for near in beside) and (beside or outcome != Outcome.REFUSED):
                 other = follow(wrong, lab, trails)
-                # If that needs less, it is a wider bug.
-                if other and trail.families <= other.families and other.traits.rank >= min(2, trail.traits.rank):
+                # If that needs less, it is a wider bug. A refusal may be about the rank, too.
+                rank = trail.traits.rank if outcome == Outcome.REFUSED else min(2, trail.traits.rank)
+                if other and trail.families <= other.families and other.traits.rank >= rank:
                     yield trail, other
             return
-
-
-def a_little_less_astray(trail: Trail, lab: Lab, trails: list[Trail]) -> Iterator[Link]:
-    """A stray read crashes once it leaves mapped memory. The calls just short of that all return what they found."""
-    case = trail.case
-    if trail.result.klass != CaseClass.VALID or trail.result.outcome != Outcome.CRASH or case.context:
-        return
-    steps = {near: lab.result(near) for near in smaller(case) if is_step(near, case)}  # shrinking has asked these
-    nearest = sorted(((n, r) for n, r in steps.items() if r), key=lambda pair: distance(case, pair[0]))[:_NEAREST]
-    if len(nearest) == _NEAREST and all(result.detail.symptom == "foreign" for _, result in nearest):
-        other = follow(nearest[0][0], lab, trails)
-        if other and trail.families == other.families:
-            yield trail, other
 
 
 def _wrong_answer(roomy: Case, lab: Lab) -> Case | None:

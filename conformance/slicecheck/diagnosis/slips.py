@@ -2,38 +2,73 @@
 
 from __future__ import annotations
 
+from slicecheck.diagnosis.looks import first_wrong
 from slicecheck.diagnosis.loops import nest
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import family
+from slicecheck.results.outcome import Outcome
 from sliceoracle.call import legal_windows
-from sliceoracle.dtypes import DTYPES
 
-_LEAST = 3  # turns, or elements in a step. Most bugs of a copy can shrink to a loop with fewer
-_RANGE_MASKS = ("begin_mask", "end_mask")
+_RIGHT_TURNS = 2  # most bugs of a copy go wrong sooner
+_DEEP = 5  # axes. Fewer are seldom a limit
+_FEATURES = {"begin_mask": "begin-mask", "end_mask": "end-mask", "shrink_axis_mask": "shrink"}
 _MOVERS = {"new-axis", "ellipsis", "shrink"}  # after these, an entry's number is not that of its axis
-_MASKS = _MOVERS | {"begin-mask", "end-mask", family("begin-mask"), "overlapping-masks"}
+_IDLE = {"stray-mask-bits", "overlapping-masks"}  # a bit that should have no effect
+_MASKS = {*_MOVERS, *_IDLE, *_FEATURES.values(), family("begin-mask")}
 
 
 def same_slip(a: Trail, b: Trail) -> bool:
+    if _scalar_as_vector(a, b) or _scalar_as_vector(b, a):
+        return True
     if a.manner != b.manner or a.case.context or b.case.context:
         return False
     if a.case.op in b.passing_ops or b.case.op in a.passing_ops:
         return False  # so they do not share the copy
-    return bool((copy := _spoilt_copy(a)) and copy == _spoilt_copy(b)) or _misread_mask(a, b)
+    return any(rule(a, b) for rule in (_same_turn, _both_halve, _same_depth, _misread_mask))
 
 
-def _spoilt_copy(trail: Trail) -> object:
-    """The loops of its wrong output, and the marks of its excerpt. None if many bugs would give the same."""
-    case, detail = trail.case, trail.result.detail
-    if trail.result.reason != "values" or not detail.actual or "." not in detail.actual.marks:
-        return None
+def _scalar_as_vector(wrong: Trail, other: Trail) -> bool:
+    """A scalar that is taken for shape [1] also has too few indices, and an axis to split."""
+    actual = wrong.result.detail.actual
+    if wrong.case.shape or wrong.core or not actual or actual.shape != (1,):
+        return False
+    return not other.case.shape and other.result.outcome in (Outcome.REFUSED, Outcome.ACCEPTED)
+
+
+def _same_turn(a: Trail, b: Trail) -> bool:
+    """A loop's tail goes wrong at one turn, in a row, a column and a reversal alike."""
+    return bool((turn := _spoilt_turn(a)) and turn == _spoilt_turn(b))
+
+
+def _spoilt_turn(trail: Trail) -> tuple[int, int] | None:
+    """The first that goes wrong in the innermost loop, and how many there are."""
+    case, turn = trail.case, first_wrong(trail.result)
     windows = legal_windows(case.params, case.shape, case.index_dtype)
-    loops = nest(windows[detail.output or 0], case.shape) if windows else []
-    telling = any(max(loop.length, abs(loop.step)) >= _LEAST for loop in loops)
-    return (loops, DTYPES[case.dtype].bits, detail.symptom, detail.actual.marks) if telling else None
+    if turn is None or not windows or trail.result.reason != "values":
+        return None
+    loops = nest(windows[trail.result.detail.output or 0], case.shape)
+    return (turn, loops[0].length) if loops and _RIGHT_TURNS <= turn < loops[0].length else None
+
+
+def _both_halve(a: Trail, b: Trail) -> bool:
+    """One move that is too narrow for a dtype may serve several paths."""
+    return bool(a.reach.dtypes & b.reach.dtypes) and all(t.result.detail.pattern.get("halved") for t in (a, b))
+
+
+def _same_depth(a: Trail, b: Trail) -> bool:
+    """New axes fill a table of axes as the input's do."""
+    ours, theirs = (max(t.traits.rank, len(getattr(t.case.params, "begin", ()))) for t in (a, b))
+    return ours == theirs >= _DEEP and a.core ^ b.core == a.core | b.core == {"new-axis"}
 
 
 def _misread_mask(a: Trail, b: Trail) -> bool:
-    """Whether both need a bit in the same mask, an entry that moves it off its axis, and no other feature."""
-    same = any(getattr(a.case.params, mask, 0) and getattr(b.case.params, mask, 0) for mask in _RANGE_MASKS)
-    return same and all(trail.core <= _MASKS and trail.core & _MOVERS for trail in (a, b))
+    """Whether both need a bit in the same mask and no other feature, and the bit seems to land in another place."""
+    if not a.core | b.core <= _MASKS:
+        return False
+    for mask, feature in _FEATURES.items():
+        if all(getattr(trail.case.params, mask, 0) for trail in (a, b)):
+            moved = all(trail.core & _MOVERS - {feature} for trail in (a, b))
+            idle = sum(bool(trail.core & _IDLE) and feature not in trail.core for trail in (a, b))
+            if moved or (idle == 1 and feature in a.core | b.core):
+                return True
+    return False

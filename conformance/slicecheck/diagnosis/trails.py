@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,6 +20,7 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 
 _BORDER = 3  # passing calls that stand for where a bug ends
+_AROUND = 8  # calls
 _FEW = 16  # elements
 _ONLY_AXIS = {"cuts-first-axis", "cuts-last-axis"}  # at rank 1, nothing shows which of them counts
 _GAINED = {"whole-input", "one-output", SINGLE}  # by most calls, as they shrink
@@ -32,6 +32,7 @@ class Trail:
     case: Case
     result: Result
     border: list[Case]  # passing calls that are one step simpler
+    around: list[Result] = field(default_factory=list)  # of the nearest calls that are one step simpler
     of_value: bool = False  # the input holds one value, and the call is right on another
     failing: dict[str, Traits] = field(default_factory=dict)  # by fingerprint
     looks: set[Look | None] = field(default_factory=set)  # of the failures that were about its value
@@ -104,7 +105,7 @@ def follow(case: Case, lab: Lab, trails: list[Trail], shuns: Callable[[Case], bo
     steps = partial(_wary_steps, small) if result.outcome == Outcome.WRONG else smaller
     end = minimize(case, fails, lambda reached: reached.fingerprint in known, steps)
     if not (trail := known.get(end.fingerprint)):
-        trail = Trail(end, lab.result(end) or result, _border(end, lab))
+        trail = _ending_at(end, lab.result(end) or result, lab)
         trails.append(trail)
     trail.add(path)
     return trail
@@ -144,14 +145,16 @@ def _plainest(case: Case) -> Case:
     return case
 
 
-def _border(case: Case, lab: Lab) -> list[Case]:
-    """Those that lack only a feature come first, then the nearest."""
+def _ending_at(case: Case, result: Result, lab: Lab) -> Trail:
+    """Its border has first the calls that lack only a feature, and then the nearest."""
 
-    def passing(cases: Iterator[Case]) -> list[Case]:
-        return [c for c in cases if is_step(c, case) and (result := lab.result(c)) and holds(result)]
+    def nearest(cases: Iterator[Case]) -> dict[Case, Result]:
+        steps = sorted((near for near in cases if is_step(near, case)), key=partial(distance, case))
+        return {near: seen for near in steps if (seen := lab.result(near))}
 
-    nearest = (sorted(passing(steps(case)), key=partial(distance, case)) for steps in (plainer_cases, smaller))
-    return list(dict.fromkeys(itertools.chain(*nearest)))[:_BORDER]
+    plainer, around = nearest(plainer_cases(case)), nearest(smaller(case))
+    border = [near for near, seen in (plainer | around).items() if holds(seen)]
+    return Trail(case, result, border[:_BORDER], list(around.values())[:_AROUND])
 
 
 def distance(case: Case, near: Case) -> tuple[int, int, int]:

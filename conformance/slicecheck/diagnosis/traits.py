@@ -65,6 +65,7 @@ _INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES}
 
 
 class Traits(NamedTuple):
+    op: str
     dtype: str
     rank: int
     features: frozenset[str]  # with the families of those that have one
@@ -100,7 +101,8 @@ def traits_of(case: Case) -> Traits:
         features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    return Traits(case.dtype, len(case.shape), features | families, _sizes(case, windows), loops_of(case, windows))
+    sizes, loops = _sizes(case, windows), loops_of(case, windows)
+    return Traits(case.op, case.dtype, len(case.shape), features | families, sizes, loops)
 
 
 @cache

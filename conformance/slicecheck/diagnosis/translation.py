@@ -1,22 +1,19 @@
-"""Asks for the bytes of a minimal call from other operators, or in another dtype, to see if those share its bug."""
+"""Asks other operators for the elements of a minimal call, to see if they share its bug."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.spelling import as_operator
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.trails import Link, Trail, follow
-from slicecheck.diagnosis.variations import in_pairs, with_another_axis
-from slicecheck.results.explain import digest
-from slicecheck.results.reply import RawTensor
+from slicecheck.diagnosis.variations import with_another_axis
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
-from sliceoracle.dtypes import DTYPES, to_bytes
+from sliceoracle.dtypes import to_bytes
 
 _TINY = 4  # elements
 
@@ -38,23 +35,6 @@ def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[
             other = follow(replace(there, values=trail.case.values), lab, trails)
             if other and (trail.case.size > _TINY or _agree_beyond(trail.case, op, lab)):
                 yield trail, other
-
-
-def in_float32(trail: Trail, lab: Lab, trails: list[Trail]) -> Iterator[Link]:
-    """An element of 64 bits has the bytes of two of 32. The same wrong bytes from those are the same bug."""
-    case = trail.case
-    if DTYPES[case.dtype].bits != 64 or trail.result.reason != "values" or case.context or trail.of_value:
-        return
-    there = in_pairs(case, "float32")
-    given = replace(there, values=to_bytes(case.call().input))
-    result = lab.result(given)
-    if not result or result.reason != "values" or not result.detail.actual:
-        return
-    halves = values.decode(result.detail.actual.cells, "float32")
-    if halves.size % 2 or digest([RawTensor.of(halves.view("u8"))]) != trail.result.detail.answer:
-        return  # also if the excerpt is not the whole answer
-    if other := follow(there if case.values is None else given, lab, trails):
-        yield trail, other
 
 
 def _agree_beyond(case: Case, op: str, lab: Lab) -> bool:
