@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from slicecheck import Crashed, Refused
-from slicecheck.strength.kernels import right
+from slicecheck.strength.kernels import copied, only_first, right
 from sliceoracle.call import legal_windows
 from studies import ALL_FAULTS, Study, chosen
 
@@ -74,3 +74,19 @@ def test_a_refused_rank_stays_apart_from_a_path_that_a_larger_input_takes():
 
     causes = Study(kernel, chosen(op=("split",), dtype=("float32",)), 1500, ALL_FAULTS).causes
     assert [cause.outcome for cause in causes] == ["wrong", "refused"]
+
+
+@pytest.mark.parametrize(
+    "wide",
+    [lambda copy: copy.sources() - copy.first, lambda copy: only_first(copy.sources().ravel(), copy.size - 1)],
+    ids=["no start", "stops early"],
+)
+def test_a_crash_that_no_description_fits_stays_apart_from_a_wide_bug(wide):
+    def sources(copy):
+        if copy.run % 16 == 0:
+            raise Crashed("bus error")
+        return wide(copy)
+
+    entries = chosen(op=("slice",), dtype=("float32",), max_elements=1500)
+    causes = Study(copied(lambda copy: copy.size > 1, sources), entries, 1500).causes
+    assert [cause.outcome for cause in causes] == ["wrong", "crash"]

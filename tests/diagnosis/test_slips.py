@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from slicecheck import Crashed
+from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
 from slicecheck.diagnosis.loops import nest
 from slicecheck.strength.catalogue import find
 from slicecheck.strength.kernels import misread, unwritten
 from sliceoracle.call import legal_windows
-from studies import ALL_FAULTS, Study, chosen
+from studies import ALL_FAULTS, Study, chosen, refusing
 
 
 def odd_tail_lost(call):
@@ -49,6 +49,13 @@ def test_rows_and_reversals_are_one_bug_if_they_go_wrong_at_the_same_turn(revers
     assert len(Study(losing_a_tail(4, reversals), entries, 2500, ALL_FAULTS).causes) == bugs
 
 
+def test_tails_in_two_dtypes_are_two_bugs():
+    kernels = {"int16": losing_a_tail(4, 0), "int8": losing_a_tail(0, 4), "float32": right}
+    entries = chosen(op=("strided_slice",), dtype=tuple(kernels), max_elements=600)
+    causes = Study(lambda call: kernels[call.dtype](call), entries, 2000, ALL_FAULTS).causes
+    assert sorted(cause.filter.dtype for cause in causes) == [("int16",), ("int8",)]
+
+
 def test_a_move_of_half_an_element_is_one_bug_on_each_path_that_has_it():
     def kernel(call):
         (y,) = right(call)
@@ -76,6 +83,25 @@ def test_a_scalar_that_is_taken_for_a_vector_is_one_bug_in_all_operators():
     entries = chosen(klass=("valid", "invalid"), dtype=("float32",), max_rank=1)
     (finding,) = Study(lambda call: right(replace(call, input=np.atleast_1d(call.input))), entries).findings
     assert len({id.partition("/")[0] for id in finding.cases}) == 4
+
+
+def test_a_scalar_of_shape_one_does_not_take_the_gap_of_a_dtype():
+    def kernel(call):
+        if call.dtype == "int16":
+            raise Refused("no int16 kernel")
+        return [np.atleast_1d(y) for y in right(call)]
+
+    wrong, gap = Study(kernel, chosen(dtype=("float32", "int16"), max_rank=1)).causes
+    assert wrong.outcome == "wrong" and gap.not_implemented
+
+
+@pytest.mark.parametrize(
+    "lacks",
+    [lambda call: max(call.input.ndim, right(call)[0].ndim) > 4, lambda call: call.params.end_mask],
+    ids=["rank", "mask"],
+)
+def test_a_gap_stays_one_beside_other_refusals_in_the_same_words(strided, lacks):
+    assert Study(refusing(lacks), strided, 1500).gaps
 
 
 def by_axis(name):
@@ -145,3 +171,12 @@ def test_a_mask_that_is_too_narrow_is_not_taken_for_one_read_by_axis():
     entries = chosen(2, op=("strided_slice",), dtype=("float32", "int8"), max_elements=1000)
     study = Study(lambda call: (by_axis("end_mask") if call.params.new_axis_mask else narrow)(call), entries, 1500)
     assert sorted("from rank 5" in title for title in study.titles) == [False, True]
+
+
+def test_a_masked_end_on_a_shrink_stays_apart_from_a_mask_that_is_too_narrow(strided):
+    kernel = misread(
+        shrink_axis_mask=lambda params, _: params.shrink_axis_mask & ~params.end_mask,
+        end_mask=lambda params, _: params.end_mask & (15 | params.shrink_axis_mask),
+    )
+    causes = Study(kernel, strided, 1500).causes
+    assert sorted(len(cause.example.shape) for cause in causes) == [1, 5]

@@ -37,7 +37,7 @@ def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census) -> Iter
 
 
 def _alike_on_average(ours: Sequence[Suspect], theirs: Sequence[Suspect], weigh: Weigh) -> bool:
-    """One of the two must give a wrong answer. Each kind of refusal may be a gap of its own."""
+    """One of the two must give wrong answers, since refusals with other words may each be a gap."""
     pairs = list(itertools.product(ours, theirs))
     wrong = [(a.trail, b.trail) for a, b in pairs if Outcome.WRONG in (a.trail.result.outcome, b.trail.result.outcome)]
     possible = any(may_be_one(a, b, linked=False) for a, b in wrong if a.manner == b.manner or a.core == b.core)

@@ -43,7 +43,7 @@ def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
     if bool(a.case.context) != bool(b.case.context) or (a.case.op != b.case.op and not linked and _own_code(a, b)):
         return False
     akin = _same_symptom(a, b) or _same_bytes(a, b) or _in_common(a, b)
-    if not _same_dtypes(a, b) and (a.of_value or b.of_value or not akin):
+    if not same_dtypes(a, b) and (a.of_value or b.of_value or not akin):
         return False
     one_check = any("breaks-" in feature or feature == "int64-indices" for feature in a.core & b.core)
     if a.result.klass == b.result.klass == CaseClass.INVALID and not one_check:
@@ -98,7 +98,7 @@ def signs(first: Suspect, second: Suspect, linked: bool, census: Census) -> dict
         "emptiness is such a feature, and often just the far end of a wrong bound": (2.5, bool(own & _EMPTY)),
         "it has hardly any cases": (1, len(second.cases) <= 2),
         "both need the same dtype": (3, bool(a.reach.dtypes & b.reach.dtypes)),
-        "dtypes apart": (-5.5, not _same_dtypes(a, b)),
+        "dtypes apart": (-5.5, not same_dtypes(a, b)),
         "as many bytes in two dtypes": (4, alike and _same_bytes(a, b)),
         "only one is about a value": (-1, a.of_value != b.of_value),
         "each doubling of size between them": (-1, min(4, doublings)),
@@ -155,7 +155,7 @@ def _same_overflow(a: Trail, b: Trail) -> bool:
     return least <= low and high <= min(2 * low + 2, 1 << 25)
 
 
-def _same_dtypes(a: Trail, b: Trail) -> bool:
+def same_dtypes(a: Trail, b: Trail) -> bool:
     if a.case.quantization == b.case.quantization != DEFAULT_QUANTIZATION.get(a.case.dtype) and a.case.quantization:
         return True  # it is about these parameters
     numbers = all((t.of_value or t.case.size == 1) and t.case.dtype not in ("string", "bool") for t in (a, b))

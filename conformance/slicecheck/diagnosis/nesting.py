@@ -7,29 +7,39 @@ from __future__ import annotations
 
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.census import Census, Group
+from slicecheck.diagnosis.looks import Look
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
 
 # Of the cases that the inner group's description fits, this share are the outer one's.
 _BESIDE_A_CRASH, _AMONG_VALUES = 0.45, 0.7
-_NEARLY_ALL = 0.9
 _SURROUNDED, _LEAST = 0.7, 4  # the share of the calls around a minimal one, and the fewest that count
 
 
 def lies_within(inner: Group, outer: Group, census: Census) -> bool:
     """A second bug has calls of its own. So what the inner failures share must not set them apart from the outer."""
     a, b = inner.trails[0], outer.trails[0]
-    crash = {a.result.outcome, b.result.outcome} == {Outcome.CRASH, Outcome.WRONG}
-    if not (crash or a.result.reason == b.result.reason == "values") or len(inner.cases) >= len(outer.cases):
-        return False
-    if any(trail.of_value or trail.case.context for trail in (a, b)) or (a.reach.dtypes and not b.reach.dtypes):
+    if len(inner.cases) >= len(outer.cases) or not outer.scope.covers(a.traits) or not _needs_as_much(a, b):
         return False
     own, among = len(inner.cases), sum(map(inner.scope.covers, outer.cases))
     share = among / (own + among + census.passing(inner.scope))
-    if share > (_BESIDE_A_CRASH if crash else _AMONG_VALUES) and a.families <= b.families:
-        return True
-    inside = sum(map(outer.scope.covers, inner.cases)) >= _NEARLY_ALL * own
-    return crash and inside and among >= own and _is_surrounded(a, outer)
+    if _strays_into_a_crash(inner, outer) or _strays_into_a_crash(outer, inner):
+        return share > _BESIDE_A_CRASH or (among >= own and _is_surrounded(a, outer))
+    return a.result.reason == b.result.reason == "values" and share > _AMONG_VALUES
+
+
+def _needs_as_much(inner: Trail, outer: Trail) -> bool:
+    """A feature, dtype, value or neighbour of its own would be the mark of another bug."""
+    if any(trail.of_value or trail.case.context for trail in (inner, outer)):
+        return False
+    return inner.families <= outer.families and bool(outer.reach.dtypes or not inner.reach.dtypes)
+
+
+def _strays_into_a_crash(wrong: Group, crash: Group) -> bool:
+    """A copy that only stops early goes nowhere that could crash."""
+    outcomes = wrong.trails[0].result.outcome, crash.trails[0].result.outcome
+    strays = any(trail.look != Look.UNWRITTEN for trail in wrong.trails if trail.result.outcome == Outcome.WRONG)
+    return strays and outcomes == (Outcome.WRONG, Outcome.CRASH)
 
 
 def _is_surrounded(trail: Trail, group: Group) -> bool:

@@ -41,17 +41,20 @@ def _as_stride(case: Case, lab: Lab) -> Iterator[Case]:
         if not (words := as_stride(call.params, call.shape)):
             return
         there = replace(call, shape=words[0], params=words[1])
-        if not _same_answer(call, replace(there, values=to_bytes(call.call().input)), lab):
+        if not _fare_alike(call, replace(there, values=to_bytes(call.call().input)), lab):
             return
     yield there
 
 
 def _in_its_width(case: Case, dtypes: Iterable[str], lab: Lab) -> Iterator[Case]:
     """A path for one width spoils the same bytes in each dtype of that width, and a conversion does not."""
+    bits = DTYPES[case.dtype].bits
+    if bits <= 8 or case.dtype == "float32":  # two conversions may agree on one byte, and float32 has been asked
+        return
     for dtype in dtypes:
-        if case.dtype not in (dtype, "float32") and DTYPES[dtype].bits == DTYPES[case.dtype].bits > 8:
+        if dtype != case.dtype and DTYPES[dtype].bits == bits:
             there = replace(with_dtype(case, dtype), values=case.values)
-            if _same_answer(case, there, lab):
+            if _fare_alike(case, there, lab):
                 yield there
 
 
@@ -69,6 +72,6 @@ def _in_float32(trail: Trail, lab: Lab) -> Iterator[Case]:
             yield there if case.values is None else given
 
 
-def _same_answer(ours: Case, theirs: Case, lab: Lab) -> bool:
+def _fare_alike(ours: Case, theirs: Case, lab: Lab) -> bool:
     a, b = lab.result(ours), lab.result(theirs)
     return bool(a and b and (a.outcome, a.detail.answer) == (b.outcome, b.detail.answer))

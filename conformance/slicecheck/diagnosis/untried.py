@@ -11,7 +11,7 @@ from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 
-_TINY = 4  # elements
+_TINY = 2  # elements
 
 
 def needing_its_type(trails: Sequence[Trail], case: Case, result: Result) -> list[Trail]:
