@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,10 +40,10 @@ class Regions(NamedTuple):
 
 class Scope(NamedTuple):
     ops: frozenset[str]
-    needs: Needs  # it names its dtypes, and its greatest rank is ignored
+    needs: Needs  # it names its dtypes, and no greatest rank
 
     def covers(self, call: Traits) -> bool:
-        return call.op in self.ops and replace(self.needs, max_rank=None).met_by(call)
+        return call.op in self.ops and self.needs.met_by(call)
 
 
 class Group(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import statistics
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from slicecheck.diagnosis.census import Census, Group, Scope
 from slicecheck.diagnosis.descriptions import fit_one_description
@@ -49,5 +50,5 @@ def _group(suspects: Sequence[Suspect]) -> Group | None:
     trails, cases = [suspect.trail for suspect in valid], [traits for suspect in valid for traits in suspect.cases]
     if not cases:
         return None
-    needs = Needs.shared_by([*cases, *(trail.traits for trail in trails)])
+    needs = replace(Needs.shared_by([*cases, *(trail.traits for trail in trails)]), max_rank=None)
     return Group(trails, cases, Scope(frozenset(trail.case.op for trail in trails), needs))

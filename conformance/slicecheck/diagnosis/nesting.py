@@ -21,11 +21,14 @@ def lies_within(inner: Group, outer: Group, census: Census) -> bool:
     a, b = inner.trails[0], outer.trails[0]
     if len(inner.cases) >= len(outer.cases) or not outer.scope.covers(a.traits) or not _needs_as_much(a, b):
         return False
+    crash = _strays_into_a_crash(inner, outer) or _strays_into_a_crash(outer, inner)
+    if not (crash or a.result.reason == b.result.reason == "values"):
+        return False
     own, among = len(inner.cases), sum(map(inner.scope.covers, outer.cases))
     share = among / (own + among + census.passing(inner.scope))
-    if _strays_into_a_crash(inner, outer) or _strays_into_a_crash(outer, inner):
+    if crash:
         return share > _BESIDE_A_CRASH or (among >= own and _is_surrounded(a, outer))
-    return a.result.reason == b.result.reason == "values" and share > _AMONG_VALUES
+    return share > _AMONG_VALUES
 
 
 def _needs_as_much(inner: Trail, outer: Trail) -> bool:
