@@ -68,11 +68,11 @@ cases:
       cut:
         split-h: {op: split, shape: [1, 70, 36, 16], axis: 1, num_splits: 2}
         split_v-c: {op: split_v, shape: [1, 34, 33, 40], axis: 3, size_splits: [16, 24]}
-        strided-box: {op: strided_slice, shape: [1, 72, 72, 8], index: ":, 3:70, 2:69, :"}
+        strided-box: {op: strided_slice, shape: [1, 71, 70, 8], index: ":, 3:70, 2:69, :"}
       dtype: [float32, int8]
   - name: tiled-window
     op: slice
-    shape: [1, 48, 50, 12]
+    shape: [1, 46, 50, 12]
     begin: [0, 5, 1, 0]
     size: [1, 40, 48, 12]
     matrix: {context: [before-add, before-conv-1x1], dtype: [float32, int8]}
@@ -81,7 +81,7 @@ cases:
     dtype: int8
     matrix:
       use:
-        rows: {op: slice, shape: [1, 160, 130, 16], begin: [0, 9, 1, 0], size: [1, 140, 128, 16],
+        rows: {op: slice, shape: [1, 144, 130, 16], begin: [0, 3, 1, 0], size: [1, 140, 128, 16],
           context: [after-conv-1x1, before-depthwise]}
         columns: {op: split, shape: [1, 66, 260, 8], axis: 2, num_splits: 2, context: [after-add, before-relu]}
         channels: {op: split, shape: [1, 65, 65, 32], axis: 3, num_splits: 2, context: [before-add, with-next]}

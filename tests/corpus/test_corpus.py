@@ -65,7 +65,7 @@ def documented_dtypes():
 def test_the_corpus_stays_small_enough_to_run_often(entries):
     # Of each edition: cases, and elements of outputs.
     limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000), 3: (200, 300_000), 4: (200, 450_000), 5: (200, 5_000)}
-    limits |= {6: (200, 5_000)}
+    limits |= {6: (200, 5_000), 7: (200, 50_000)}
     assert {case.edition for case, _ in entries} == set(limits)
     for edition, (cases, elements) in limits.items():
         sizes = [output_size(golden) for case, golden in entries if case.edition == edition]

@@ -191,9 +191,13 @@ FAULTS = [
           _run_cut(lambda c: c.run * c.width > 65535, lambda c: c.run % (65536 // c.width)), dtypes=BYTE_SIZED),
     Fault("run-count-in-uint8", "The number of runs is counted in 8 bits.", ALL,
           _rows_cut(255, lambda n: n % 256), from_rank(2)),
-    # The outer loop's counter does not depend on the element type, and each such case is large.
+    # The outer loop's counter does not depend on the element type, and each case for these two is large.
     Fault("run-count-in-uint16", "The number of runs is counted in 16 bits.", ALL,
           _rows_cut(65535, lambda n: n % 65536), from_rank(2), by_dtype=False, by_rank=False),
+    Fault("wide-run-count-in-12-bits", "A loop around runs of several elements has a counter of 12 bits.", ALL,
+          copied(lambda c: c.run > 1 and c.size > 4095 * c.run and max(c.counts) > 4095,
+                 lambda c: only_first(r := c.runs(), len(r) % 4096, 0)),
+          from_rank(2), by_dtype=False, by_rank=False, edition=7),
     Fault("source-in-uint8", "The source offset is kept in 8 bits.", ALL,
           copied(lambda c: c.reach > 255, lambda c: c.sources() % 256)),
     Fault("source-in-int16", "The source offset is kept in 16 signed bits.", ALL,
