@@ -25,13 +25,15 @@ from slicecheck.diagnosis.causes import Cause, manner
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
+from slicecheck.results.controls import with_controls
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES
 from slicecheck.results.result import Result, result_of
 from slicecheck.strength.catalogue import FAULTS
 from slicecheck.strength.kernels import Kernel, right
+from sliceoracle.classes import CaseClass
 
-Failure = Callable[[CorpusEntry], Result | None]
+Failure = Callable[[CorpusEntry], Result | None]  # None stands for the reference's result
 Maker = Callable[..., Failure]  # from the names of bugs
 
 
@@ -46,9 +48,18 @@ def catalogued(*names: str) -> Failure:
     return lambda e: next(filter(None, (failure(f.run, e) for f in faults if e.case.op in f.ops)), None)
 
 
+def failure_or_refusal(kernel: Kernel, entry: CorpusEntry) -> Result | None:
+    """The words of a right refusal are evidence too. As in a run, it is right only if its control passes."""
+
+    def ask(asked: CorpusEntry) -> Result:
+        return with_controls(asked.case, result_of(asked, answer(kernel, asked.case)), ask)
+
+    return ask(entry) if entry.golden.klass == CaseClass.INVALID else failure(kernel, entry)
+
+
 def planted(path: Path) -> tuple[list[str], Maker]:
     module = runpy.run_path(str(path))
-    return list(module["BUGS"]), lambda *names: functools.partial(failure, module["kernel"](*names))
+    return list(module["BUGS"]), lambda *names: functools.partial(failure_or_refusal, module["kernel"](*names))
 
 
 class Bench:
@@ -75,7 +86,7 @@ class Bench:
 
         self.made.append(0)
         failures = self.failures(fails)
-        self.ways[make, *names] = {id: (result.op, manner(result)) for id, result in failures.items()}
+        self.ways[make, *names] = {id: (result.op, manner(result)) for id, result in failures.items() if result.failed}
         results = [failures.get(result.id, result) for result in self._right]
         cases = {entry.case.id: entry.case for entry in self.entries}
         findings = investigate(results, cases, ask, self._calls, without)

@@ -1,12 +1,20 @@
 """The same bytes, asked for in other words or in another dtype."""
 
 import numpy as np
+import pytest
 
+from slicecheck import Crashed
+from slicecheck.adapters.host import answer
 from slicecheck.corpus.spelling import as_stride
+from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.loops import nest
+from slicecheck.diagnosis.restating import restated
+from slicecheck.diagnosis.trails import follow
+from slicecheck.results.result import result_of
 from slicecheck.strength.catalogue import find
 from slicecheck.strength.kernels import Copy, copied, gather, right
 from sliceoracle.call import legal_windows
+from sliceoracle.ops import OPS
 from studies import Study, chosen
 
 
@@ -66,3 +74,40 @@ def test_two_conversions_in_one_width_are_two_bugs():
 
     causes = Study(kernel, chosen(2, op=("slice",), dtype=("int64", "float64", "float32")), 2000).causes
     assert sorted(cause.filter.dtype for cause in causes) == [("float64",), ("int64",)]
+
+
+def counting_elements(in_a_whole_input):
+    """A contiguous copy moves one byte for each element. That of a whole input moves so many."""
+
+    def kernel(call):
+        outputs = [y.copy() for y in right(call)]
+        for y, window in zip(outputs, legal_windows(call.params, call.input.shape), strict=True):
+            if y.size and (y.size == 1 or [loop.step for loop in nest(window, call.input.shape)] == [1]):
+                y.reshape(-1).view("u1")[in_a_whole_input(y.size) if y.size == call.input.size else y.size :] = 0xCD
+        return outputs
+
+    return kernel
+
+
+@pytest.mark.parametrize("op", OPS)
+@pytest.mark.parametrize(("moved", "links"), [(lambda count: count, 1), (lambda count: 1, 0)], ids=["alike", "unlike"])
+def test_a_whole_input_leads_to_a_part_only_if_long_ones_are_spoilt_alike(op, moved, links):
+    kernel, trails = counting_elements(moved), []
+    lab = Lab(lambda entry: result_of(entry, answer(kernel, entry.case)), 500)
+    whole = chosen(op=(op,), dtype=("float32",), rank=(1,), having=("one-output" if "split" in op else "whole-input",))
+    trail = follow(next(entry.case for entry in whole if entry.case.size), lab, trails)
+    assert len(list(restated(trail, (), lab, trails))) == links
+
+
+def test_a_column_and_a_stride_that_crash_alike_are_one_bug():
+    def kernel(call):
+        """It bounds a stepped loop by one step too many."""
+        (window,) = legal_windows(call.params, call.input.shape)
+        sources = window.sources(call.input.shape)
+        step = nest(window, call.input.shape)[0].step if sources.size > 1 else 1
+        if step > 1 and sources.max() + step > call.input.size:
+            raise Crashed("index out of bounds")
+        return right(call)
+
+    (cause,) = Study(kernel, chosen(op=("slice", "strided_slice"), dtype=("float32",)), 2000).causes
+    assert {"wide-stride" in result.features for result in cause.members} == {True, False}

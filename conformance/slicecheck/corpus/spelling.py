@@ -59,6 +59,13 @@ def on_one_axis(params: Params, start: int, count: int) -> tuple[Shape, Params] 
     return None
 
 
+def whole_and_part(params: Params, count: int) -> list[tuple[Shape, Params]]:
+    """The operator's calls at rank 1 whose first output has `count` elements: of as many, and of twice as many."""
+    whole, part = on_one_axis(params, 0, count), on_one_axis(params, count, count)
+    assert whole and part
+    return [whole, part if params.OUTPUTS_FIELD else (part[0], whole[1])]
+
+
 def on_fewer_axes(params: Params, shape: Shape) -> Iterator[tuple[Shape, Params]]:
     """The same elements, where an axis that is taken whole is folded into the one before it."""
     windows = legal_windows(params, shape)

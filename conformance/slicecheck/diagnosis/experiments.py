@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import smallest_first
 from slicecheck.diagnosis.census import Census
+from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.inquiry import Failure, Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
@@ -22,7 +22,7 @@ from slicecheck.diagnosis.twins import Twins, find_twins
 from slicecheck.diagnosis.writeup import write_up
 from slicecheck.results.controls import holds
 from slicecheck.results.finding import Finding
-from slicecheck.results.outcome import Outcome, Standing
+from slicecheck.results.outcome import Standing
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 
@@ -68,9 +68,9 @@ def investigate(
         for trail in members.keys() - twins.keys():
             twins[trail] = find_twins(trail, [(failure.case, failure.result) for failure in members[trail]], without)
         suspects = [Suspect(trail, [f.traits for f in own], twins[trail]) for trail, own in members.items()]
-        return members, join(suspects, inquiry.links, inquiry.same_bytes, census, _unchecked(results))
+        return members, join(suspects, inquiry.links, inquiry.same_bytes, census, checks)
 
-    census = Census(results, cases)
+    census, checks = Census(results, cases), Checks(results)
     twins: dict[Trail, Twins] = {}
     members, bugs = sort_out()
     proven = [trail for trail in members if twins[trail].proven]
@@ -87,9 +87,3 @@ def investigate(
         if own := [failure for trail in bug.trails for failure in members[trail]]:
             findings.append(write_up(bug, own, passing, results, cases))
     return findings
-
-
-def _unchecked(results: Sequence[Result]) -> set[str]:
-    """The operators that refuse hardly any invalid case."""
-    invalid = Counter((r.op, r.outcome) for r in results if r.klass == CaseClass.INVALID)
-    return {op for op, _ in invalid if invalid[op, Outcome.ACCEPTED] > 2 * invalid[op, Outcome.PASS]}

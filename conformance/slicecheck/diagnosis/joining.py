@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
+from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.kinship import kin
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
 from slicecheck.diagnosis.trails import Link, Trail
@@ -25,12 +26,12 @@ class Bug:
 
 
 def join(
-    suspects: list[Suspect], links: Collection[Link], same_bytes: Collection[Link], census: Census, unchecked: set[str]
+    suspects: list[Suspect], links: Collection[Link], same_bytes: Collection[Link], census: Census, checks: Checks
 ) -> list[Bug]:
     """From the simplest on, each joins the bug of the one earlier trail that it is most like, or starts its own.
 
     So a trail that shrank badly, and has the features of two bugs, cannot tie those together.
-    What the `unchecked` operators accept is one bug, whichever rule it breaks: they trust their input.
+    What operators with hardly any `checks` accept is one bug, whichever rule it breaks: they trust their input.
     """
 
     def are_linked(a: Trail, b: Trail) -> bool:
@@ -44,7 +45,7 @@ def join(
 
     def points(root: Trail, first: Suspect, second: Suspect) -> float:
         a, b = first.trail, second.trail
-        if all(trail.case.op in unchecked and trail.result.outcome == Outcome.ACCEPTED for trail in (a, b)):
+        if all(trail.case.op in checks.missing and trail.result.outcome == Outcome.ACCEPTED for trail in (a, b)):
             return math.inf
         if a.result.klass == CaseClass.INVALID and (a.case.op, a.core) == (b.case.op, b.core):
             return math.inf  # one check is missing, whatever comes of that
@@ -69,11 +70,12 @@ def join(
         root = next(bug.trails[0] for bug in bugs if a in bug.trails)
         if a.families <= root.families and a.traits.rank <= root.traits.rank and a.manner == root.manner:
             _merge(bugs, a, b)  # a trail that needs more than its bug's first may be there by mistake
-    for a, b in links:
-        if a.manner != b.manner:  # an experiment turned the one failure into the other
-            _merge(bugs, a, b)
     suspect_of = {suspect.trail: suspect for suspect in suspects}
-    for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census):
+    for a, b in links:
+        # An experiment turned the one failure into the other, or gave one answer for the calls of two groups.
+        if a.manner != b.manner or (suspect_of[a].cases and suspect_of[b].cases):
+            _merge(bugs, a, b)
+    for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census, checks):
         _merge(bugs, a, b, points=0)
     return bugs
 

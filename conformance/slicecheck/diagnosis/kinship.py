@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from slicecheck.diagnosis.census import Census, Group, Scope
+from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.descriptions import fit_one_description
 from slicecheck.diagnosis.likeness import Suspect, may_be_one
 from slicecheck.diagnosis.nesting import lies_within
@@ -22,10 +23,13 @@ Weigh = Callable[[Suspect, Suspect], float]
 _ALIKE = 2.0  # points
 
 
-def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census) -> Iterator[Link]:
+def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census, checks: Checks) -> Iterator[Link]:
     """A link between each two of these that are one bug."""
     for ours, theirs in itertools.combinations(bugs, 2):
         if same_slip(ours[0].trail, theirs[0].trail) or _alike_on_average(ours, theirs, weigh):
+            yield ours[0].trail, theirs[0].trail
+    for ours, theirs in itertools.permutations(bugs, 2):
+        if checks.fail_both(ours[0].trail, theirs[0].trail):
             yield ours[0].trail, theirs[0].trail
     groups = list(filter(None, map(_group, bugs)))
     for first, second in itertools.combinations(groups, 2):

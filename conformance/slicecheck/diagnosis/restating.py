@@ -4,28 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import with_dtype
-from slicecheck.corpus.spelling import as_stride
+from slicecheck.corpus.spelling import as_stride, whole_and_part
+from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
+from slicecheck.diagnosis.looks import first_wrong
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.variations import in_pairs, with_another_axis
+from slicecheck.results.controls import holds
 from slicecheck.results.explain import digest
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import RawTensor
+from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES, to_bytes
+
+_TELLING = (Outcome.WRONG, Outcome.CRASH)  # a refusal may be about the very words
+_WHOLE = {"whole-input", "one-output"}
+_LONG = 23  # elements: more than a vector, and no multiple of one
 
 
 def restated(trail: Trail, dtypes: Iterable[str], lab: Lab, trails: list[Trail]) -> Iterator[Link]:
     case = trail.case
-    if trail.result.outcome != Outcome.WRONG or case.context:
+    if trail.result.klass != CaseClass.VALID or trail.result.outcome not in _TELLING or case.context:
         return
     if trail.of_value:
         calls = list(_in_its_width(case, dtypes, lab))
     else:
-        calls = [*_in_float32(trail, lab), *_as_stride(case, lab)]
+        calls = [*_in_float32(trail, lab), *_as_stride(case, lab), *_as_part(trail, lab)]
     for call in calls:
         other = follow(call, lab, trails)
         if other and 2 * other.case.size >= case.size:  # a minimal call that shrinks far has met a wider bug
@@ -44,6 +53,42 @@ def _as_stride(case: Case, lab: Lab) -> Iterator[Case]:
         if not _fare_alike(call, replace(there, values=to_bytes(call.call().input)), lab):
             return
     yield there
+
+
+def _as_part(trail: Trail, lab: Lab) -> Iterator[Case]:
+    """A whole input may take a shortcut, or the common copy. That copy spoils the same places in a part of an input.
+
+    Two bugs can each spoil all of a tiny output, so a long one has to agree too, and be right somewhere.
+    """
+    case = trail.case
+    if trail.result.reason != "values" or len(case.shape) > 1 or case.values or _WHOLE.isdisjoint(case.features):
+        return
+
+    def calls(count: int) -> list[Case]:
+        return [replace(case, shape=shape, params=params) for shape, params in whole_and_part(case.params, count)]
+
+    whole, part = (_spoilt(call, lab) for call in calls(_LONG))
+    if not whole or whole != part or "." not in whole.marks:
+        return
+    whole, part = (_spoilt(call, lab) for call in calls(case.size))
+    if whole and whole == part and whole.symptom == trail.result.detail.symptom:
+        yield calls(case.size)[-1]
+
+
+class _Spoilt(NamedTuple):
+    symptom: str = ""
+    first: int | None = None
+    marks: str = "."  # of the elements around that
+
+
+def _spoilt(case: Case, lab: Lab) -> _Spoilt | None:
+    """How its first output fares."""
+    if not (result := lab.result(case)):
+        return None
+    if holds(result):
+        return _Spoilt()
+    actual = None if result.detail.output else result.detail.actual
+    return _Spoilt(result.detail.symptom, first_wrong(result), actual.marks) if actual else None
 
 
 def _in_its_width(case: Case, dtypes: Iterable[str], lab: Lab) -> Iterator[Case]:
@@ -74,4 +119,4 @@ def _in_float32(trail: Trail, lab: Lab) -> Iterator[Case]:
 
 def _fare_alike(ours: Case, theirs: Case, lab: Lab) -> bool:
     a, b = lab.result(ours), lab.result(theirs)
-    return bool(a and b and (a.outcome, a.detail.answer) == (b.outcome, b.detail.answer))
+    return bool(a and b and (manner(a), a.detail.answer) == (manner(b), b.detail.answer))

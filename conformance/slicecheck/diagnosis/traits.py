@@ -91,7 +91,7 @@ def traits_of(case: Case) -> Traits:
     features = case.features - {CONVERTED}
     families = frozenset(filter(None, map(family, features)))
     # What the notation cannot say of a legal call's vectors is ignored, unless `offset` gives it another meaning.
-    if not any(feature == "offset" or feature.startswith("breaks-") for feature in features):
+    if "offset" not in features and not breaches(features):
         odd = (name for name, value in case.params.unsaid().items() if isinstance(value, list))
         features |= {f"an odd value where `{name}` is ignored" for name in odd}
     if not case.shape:
@@ -103,6 +103,10 @@ def traits_of(case: Case) -> Traits:
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
     sizes, loops = _sizes(case, windows), loops_of(case, windows)
     return Traits(case.op, case.dtype, len(case.shape), features | families, sizes, loops)
+
+
+def breaches(features: Iterable[str]) -> set[str]:
+    return {feature for feature in features if feature.startswith("breaks-")}
 
 
 @cache

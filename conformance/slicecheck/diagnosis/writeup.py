@@ -9,15 +9,16 @@ from msgspec.structs import replace
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.values import as_text
-from slicecheck.diagnosis.causes import symptoms
+from slicecheck.diagnosis.causes import in_words, symptoms
 from slicecheck.diagnosis.inquiry import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, breaches, traits_of
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words
+from slicecheck.support.text import listed
 from sliceoracle.classes import CaseClass
 
 _ALSO = 2
@@ -47,7 +48,8 @@ def write_up(
     rule, others = needs.filter(ops), tuple(needs.others())
 
     ids = {result.id for result in own}
-    beside = (r for r in peers if r.id not in ids and rule.accepts(r, klass))
+    lost, either = _if_legal(first, failing, shared)
+    beside = (r for r in peers if r.id not in ids and rule.accepts(r, klass) and set(lost) <= set(r.features))
     fitting = [*own, *(r for r in beside if not others or needs.met_by(traits_of(cases[r.id])))]
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
     refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails)
@@ -55,7 +57,7 @@ def write_up(
         cases=tuple(result.id for result in own),
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
-        others=others,
+        others=others + either,
         immaterial=() if dtype_matters else _other_dtypes(shared.dtypes, peers),
         fitting=dict(Counter(result.outcome for result in fitting)),
         nearby=_nearby(first) if first.border else "",
@@ -68,6 +70,16 @@ def _simplicity(trail: Trail) -> tuple[bool, int, bool, int]:
     """A call in another dtype than float32 would suggest that the bug needs it."""
     odd_dtype = trail.case.dtype != "float32"
     return trail.result.klass != CaseClass.VALID, len(trail.core), odd_dtype, len(trail.result.call)
+
+
+def _if_legal(first: Trail, failing: list[Traits], shared: Needs) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The features that a bug's legal calls need and its illegal ones lack, and words for both kinds."""
+    legal = [call.features for call in failing if not breaches(call.features)]
+    lost = Needs(features=first.core.intersection(*legal) - shared.features).filter(()).having
+    if first.result.klass != CaseClass.VALID or not lost:
+        return (), ()
+    broken = sorted({feature for call in failing for feature in breaches(call.features)})
+    return lost, (listed([listed(map(in_words, lost)), *map(in_words, broken)], "or"),)
 
 
 def _also(bug: Bug, first: Trail) -> tuple[str, ...]:

@@ -1,0 +1,83 @@
+"""One slip that fails legal calls and accepts illegal ones, and two slips that only look like it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from slicecheck import Refused
+from slicecheck.adapters.reference import run as right
+from studies import Study, chosen
+
+
+def entries(op):
+    return chosen(op=(op,), dtype=("float32",)) + chosen(op=(op,), klass=("invalid",))
+
+
+def split_that_refuses(uneven, words="uneven"):
+    def kernel(call):
+        axis, count = call.params.axis, call.params.num_splits
+        if not -call.input.ndim <= axis < call.input.ndim or count < 1:
+            raise Refused("bad operand")
+        if uneven(call.input.shape[axis], count):
+            raise Refused(words)
+        return np.array_split(call.input, count, axis)
+
+    return kernel
+
+
+def test_a_wrong_test_for_an_even_split_is_one_bug():
+    (cause,) = Study(split_that_refuses(lambda length, count: count > length), entries("split")).causes
+    assert {result.outcome for result in cause.members} == {"refused", "accepted"}
+    assert "accepted" in dict(cause.report())["Also"]
+
+
+def test_words_that_every_check_uses_join_nothing():
+    kernel = split_that_refuses(lambda length, count: count > length, "bad operand")
+    assert {cause.outcome for cause in Study(kernel, entries("split")).causes} == {"refused", "accepted"}
+
+
+def test_a_call_that_an_earlier_slip_made_illegal_stays_apart_from_a_loose_check():
+    def kernel(call):
+        """A size of -1 ignores the begin. The check for the end forgets it too, unless the size was -1."""
+        begin, size, shape = call.params.begin, call.params.size, call.input.shape
+        if len(begin) == len(size) == len(shape):
+            if any(b > 0 and s == -1 for b, s in zip(begin, size, strict=True)):
+                size = tuple(n if s == -1 else s for s, n in zip(size, shape, strict=True))
+            else:
+                size = tuple(min(s, n - b) if s <= n else s for b, s, n in zip(begin, size, shape, strict=True))
+        return right(replace(call, params=replace(call.params, size=size)))
+
+    assert sorted(cause.outcome for cause in Study(kernel, entries("slice")).causes) == ["accepted", "refused"]
+
+
+def slice_taking_the_rest(*tests):
+    def kernel(call):
+        size = tuple(-1 if any(test(s) for test in tests) else s for s in call.params.size)
+        return right(replace(call, params=replace(call.params, size=size)))
+
+    return kernel
+
+
+def test_the_rest_for_any_size_up_to_zero_is_one_bug_whose_title_names_both_kinds():
+    (cause,) = Study(slice_taking_the_rest(lambda size: size <= 0), entries("slice")).causes
+    assert cause.needs.startswith("empty output or a breach of negative-size")
+    assert all(cause.filter.accepts(result, result.klass) for result in cause.members)
+    fitting = [entry for entry in entries("slice") if {"empty-output", "breaks-negative-size"} & entry.case.features]
+    assert sum(cause.fitting.values()) <= len(fitting)
+
+
+def test_the_rest_for_size_zero_stays_apart_from_a_negative_size_that_gives_nothing():
+    def kernel(call):
+        size = tuple(-1 if s == 0 else 0 if s < -1 else s for s in call.params.size)
+        return right(replace(call, params=replace(call.params, size=size)))
+
+    assert sorted(cause.outcome for cause in Study(kernel, entries("slice")).causes) == ["accepted", "wrong"]
+
+
+def test_a_run_time_axis_that_is_read_too_early_is_one_bug():
+    def kernel(call):
+        return right(replace(call, params=replace(call.params, axis=0)) if call.index_mode == "runtime" else call)
+
+    (cause,) = Study(kernel, entries("split")).causes
+    assert any("breaks-axis-range" in result.features for result in cause.members)
+    assert "run-time indices" in cause.title
