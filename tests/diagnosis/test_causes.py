@@ -25,6 +25,8 @@ from slicecheck.results.run import AdapterRecord, Run
 from slicecheck.running.oracle import Oracle
 from slicecheck.strength.catalogue import FAULTS, find
 from sliceoracle.errors import Refused, Unsupported
+from sliceoracle.ops import StridedSlice
+from sliceoracle.ops.strided_slice.drawing import on_one_axis
 from sliceoracle.witness import ask_rules
 from studies import Study, chosen, corpus, refusing, smoke
 
@@ -222,6 +224,17 @@ def test_the_interpreter_agrees_with_the_experiments_answers(long_rows):
     with Oracle(jobs=1) as oracle:
         answers = list(oracle.ask([replace(entry.case, expect="any") for entry in entries]))
     assert len(entries) > 600 and [golden for golden, _ in answers] == [entry.golden for entry in entries]
+
+
+@pytest.mark.slow
+def test_the_interpreter_agrees_on_every_call_on_one_axis_that_the_rules_are_sure_of():
+    model = replace(chosen(op=("strided_slice",), dtype=("int32",), rank=(1,))[0].case, expect="any", values=None)
+    cases = [replace(model, shape=(n,), params=params) for n in (1, 3) for params in on_one_axis(StridedSlice, n)]
+    sure = [(case, klass) for case in cases if (klass := certain_class(case))]
+    with Oracle(jobs=1) as oracle:
+        answers = list(oracle.ask([case for case, _ in sure]))
+    wrong = [case.notation for (case, klass), (golden, _) in zip(sure, answers, strict=True) if golden.klass != klass]
+    assert sum(case.params.offset for case, _ in sure) > 100 and wrong == []
 
 
 @pytest.mark.parametrize("fault", ["run-of-3-short", "scale-in-fixed-point"])

@@ -51,10 +51,10 @@ def _reads_stray_memory(params: StridedRules, shape: Shape, drops_entry: bool) -
 
 
 def _offset_within(p: StridedRules, window: Window) -> bool:
-    """With `offset`, it takes end / stride for each length, without clamping."""
+    """With `offset`, it takes end / stride for each length, without clamping. It wraps an end before element 0."""
     if not 0 < len(p.begin) == len(window.axes) or p.end_mask or p.ellipsis_mask or p.new_axis_mask:
         return False
     return all(
-        kind == "shrink" or (end * stride >= 0 and -(-end // stride) == len(axis))
+        kind == "shrink" or (end * stride >= 0 and -(-end // stride) == len(axis) and axis.start + end >= 0)
         for kind, end, stride, axis in zip(p.kinds(), p.end, p.strides, window.axes, strict=False)
     )
