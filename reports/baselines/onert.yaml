@@ -184,6 +184,8 @@ known:
   - strided_slice/offset/zero[int32-r5a1-whole]
   - strided_slice/offset/zero[int64-r1a0-whole]
   - strided_slice/offset/zero[int16-r3a1-unit]
+  - survivors/offset-masks/from-the-start[float32]
+  - survivors/offset-masks/masked-begin[float32]
 
 - reason: A begin outside the axis is clamped onto an element, so an empty result is not empty.
   outcome: wrong

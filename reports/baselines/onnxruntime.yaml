@@ -100,6 +100,9 @@ known:
   outcome: wrong
   with: offset
   without: [shrink, empty-output]
+  except:
+  - survivors/offset-masks/from-the-start[*
+  - survivors/offset-masks/masked-begin[*
 
 - reason: offset is ignored.
   outcome: wrong

@@ -819,7 +819,9 @@ known:
 - reason: offset is ignored.
   outcome: wrong
   with: offset
-  except: strided_slice/disputed/offset-from-a-negative-begin-to-zero
+  except:
+  - strided_slice/disputed/offset-from-a-negative-begin-to-zero
+  - survivors/offset-masks/from-the-start[*
 
 - reason: ellipsis_mask is ignored.
   outcome: wrong

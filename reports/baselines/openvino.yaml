@@ -72,6 +72,9 @@ known:
   outcome: wrong
   with: offset
   without: [empty-output, shrink]
+  except:
+  - survivors/offset-masks/from-the-start[*
+  - survivors/offset-masks/masked-begin[*
 
 - reason: offset is ignored.
   outcome: wrong

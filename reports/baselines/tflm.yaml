@@ -68,6 +68,7 @@ known:
   except:
   - strided_slice/offset/shrunk[bool-r4a1-whole]
   - strided_slice/offset/shrunk[float32-r4a3-whole]
+  - survivors/offset-masks/from-the-start[*
 
 - reason: A stride near INT32_MAX crashes it or gives wrong data.
   outcome: crash

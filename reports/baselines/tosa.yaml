@@ -424,6 +424,7 @@ known:
 - reason: offset is ignored.
   outcome: refused
   with: [offset, negative-stride]
+  except: survivors/*
 
 - reason: offset is ignored.
   outcome: refused
@@ -661,6 +662,8 @@ known:
   - strided_slice/offset/shrunk[uint64-r2a0-whole]
   - strided_slice/offset/shrunk[float32-r4a3-whole]
   - strided_slice/offset/shrunk[int32-r5a2-whole]
+  - survivors/offset-masks/from-the-start[*
+  - survivors/offset-masks/masked-begin[*
 
 - reason: A huge stride overflows.
   outcome: crash

@@ -147,6 +147,8 @@ known:
   - strided_slice/offset/shrunk[uint32-r3a2-whole]
   - strided_slice/offset/shrunk[float32-r4a3-whole]
   - strided_slice/offset/shrunk[int32-r5a2-whole]
+  - survivors/offset-masks/from-the-start[float32]
+  - survivors/offset-masks/masked-begin[float32]
 
 - reason: A complex tensor has one more axis, which masks do not allow for.
   outcome: wrong

@@ -81,6 +81,7 @@ known:
   - slice/invalid/begin-past-the-length-with-minus-one[*
   - slice/invalid/int64-begin-past-32-bits[*
   - strided_slice/disputed/offset-from-a-negative-begin-to-zero
+  - survivors/offset-masks/*
 
 - reason: XNNPACK takes a scalar, then fails to prepare it.
   outcome: refused

@@ -33,6 +33,17 @@ def _skipped(
         yield Fault(f"{path}-{rule}-accepted", why.format(rule), ops, kernel, ranks, by_dtype=False, edition=3)
 
 
+def _padding_taken(side: str, axis: Callable[[int], int]) -> Fault:
+    """`axis` gives the place of the padding from the rank."""
+
+    def fits(p: Any, shape: Shape) -> bool:
+        one_piece = p.num_splits == 1 if p.OP == "split" else p.size_splits in ((1,), (-1,))
+        return bool(one_piece and p.axis == axis(len(shape)))
+
+    why = f"The shape is padded with a 1 {side} its axes, and the axis may name that."
+    return Fault(f"padding-{side}-axes-split", why, SPLITS, unchecked("axis-range", fits), by_dtype=False, edition=7)
+
+
 def _excess(p: Any, shape: Shape) -> list[int]:
     return [begin + size - length for begin, size, length in zip(p.begin, p.size, shape, strict=True)]
 
@@ -73,6 +84,8 @@ FAULTS = [
            lambda p, shape: p.axis == len(shape)),
     _check("axis-below-range-accepted", "An axis that is still negative after wrapping is not checked.", SPLITS,
            "axis-range", lambda p, _: p.axis < 0),
+    _padding_taken("after", lambda rank: rank),
+    _padding_taken("before", lambda rank: -rank - 1),
     _check("uneven-split-accepted", "The axis need not divide evenly: the remainder is dropped.", SPLIT, "uneven"),
     _check("total-divisibility-checked", "The number of elements is checked for divisibility, not the axis.", SPLIT,
            "uneven", lambda p, shape: math.prod(shape) % p.num_splits == 0, from_rank(2)),

@@ -229,6 +229,9 @@ FAULTS = [
     Fault("offset-ignored", "The `offset` option is not read.", STRIDED, misread(offset=lambda *_: False)),
     Fault("offset-counts-elements", "With `offset`, end is taken for the number of elements.", STRIDED,
           ranges(lambda e: e.axis.counted(abs(e.axis.params.end[e.position])) if e.axis.params.offset else None)),
+    # It shows only in a disputed corner, which is not repeated for each dtype and rank.
+    Fault("offset-drops-begin-mask", "With `offset`, begin_mask is not read.", STRIDED,
+          misread(begin_mask=lambda p, _: 0 if p.offset else p.begin_mask), by_dtype=False, by_rank=False, edition=7),
     Fault("offset-only-on-first-axis", "`offset` applies to the first entry only.", STRIDED,
           ranges(lambda e: e.but(end=e.axis.params.end[e.position]) if e.axis.params.offset and e.position else None),
           from_rank(2)),
