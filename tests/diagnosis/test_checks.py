@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from slicecheck import Refused
 from slicecheck.adapters.reference import run as right
@@ -29,6 +30,22 @@ def test_a_wrong_test_for_an_even_split_is_one_bug():
     (cause,) = Study(split_that_refuses(lambda length, count: count > length), entries("split")).causes
     assert {result.outcome for result in cause.members} == {"refused", "accepted"}
     assert "accepted" in dict(cause.report())["Also"]
+    fitting = [entry for entry in entries("split") if {"empty-input", "breaks-uneven"} & entry.case.features]
+    assert sum(cause.fitting.values()) == len(fitting)
+
+
+@pytest.mark.parametrize(
+    ("lacks", "gaps"), [(lambda ys: not all(y.size for y in ys), 1), (lambda ys: sum(y.size for y in ys) > 255, 0)]
+)
+def test_a_gap_or_a_limit_stays_apart_from_a_missing_check(lacks, gaps):
+    def kernel(call):
+        outputs = split_that_refuses(lambda length, count: False)(call)
+        if lacks(outputs):
+            raise Refused("not supported")
+        return outputs
+
+    study = Study(kernel, entries("split"))
+    assert sorted(cause.outcome for cause in study.causes) == ["accepted", "refused"] and len(study.gaps) == gaps
 
 
 def test_words_that_every_check_uses_join_nothing():
@@ -63,7 +80,7 @@ def test_the_rest_for_any_size_up_to_zero_is_one_bug_whose_title_names_both_kind
     assert cause.needs.startswith("empty output or a breach of negative-size")
     assert all(cause.filter.accepts(result, result.klass) for result in cause.members)
     fitting = [entry for entry in entries("slice") if {"empty-output", "breaks-negative-size"} & entry.case.features]
-    assert sum(cause.fitting.values()) <= len(fitting)
+    assert sum(cause.fitting.values()) == len(fitting)
 
 
 def test_the_rest_for_size_zero_stays_apart_from_a_negative_size_that_gives_nothing():

@@ -72,7 +72,7 @@ def test_a_refused_rank_stays_apart_from_a_path_that_a_larger_input_takes():
             raise Refused("too many axes")
         return outputs
 
-    causes = Study(kernel, chosen(op=("split",), dtype=("float32",)), 1500, ALL_FAULTS).causes
+    causes = Study(kernel, chosen(op=("split",), dtype=("float32", "int32")), 1500, ALL_FAULTS).causes
     assert [cause.outcome for cause in causes] == ["wrong", "refused"]
 
 
@@ -90,3 +90,15 @@ def test_a_crash_that_no_description_fits_stays_apart_from_a_wide_bug(wide):
     entries = chosen(op=("slice",), dtype=("float32",), max_elements=1500)
     causes = Study(copied(lambda copy: copy.size > 1, sources), entries, 1500).causes
     assert [cause.outcome for cause in causes] == ["wrong", "crash"]
+
+
+def test_pieces_that_are_spaced_by_their_number_are_one_bug_where_most_of_the_far_ones_crash():
+    def kernel(call):
+        x, axis, outputs = call.input, call.params.axis, []
+        for number, window in enumerate(legal_windows(call.params, x.shape)):
+            start, pitch = number * call.params.num_splits, int(np.prod(x.shape[axis:][1:]))
+            outputs.append(reading(x, window.sources(x.shape) + (start - window.axes[axis].start) * pitch, 512))
+        return outputs
+
+    (cause,) = Study(kernel, chosen(op=("split",), dtype=("float32", "int32")), 1500, ALL_FAULTS).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "crash"}

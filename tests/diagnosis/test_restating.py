@@ -99,15 +99,15 @@ def test_a_whole_input_leads_to_a_part_only_if_long_ones_are_spoilt_alike(op, mo
     assert len(list(restated(trail, (), lab, trails))) == links
 
 
-def test_a_column_and_a_stride_that_crash_alike_are_one_bug():
+@pytest.mark.parametrize(("column", "bugs"), [("index out of bounds", 1), ("division by zero", 2)])
+def test_a_column_and_a_stride_are_one_bug_if_they_crash_in_the_same_words(column, bugs):
     def kernel(call):
         """It bounds a stepped loop by one step too many."""
         (window,) = legal_windows(call.params, call.input.shape)
         sources = window.sources(call.input.shape)
         step = nest(window, call.input.shape)[0].step if sources.size > 1 else 1
         if step > 1 and sources.max() + step > call.input.size:
-            raise Crashed("index out of bounds")
+            raise Crashed("index out of bounds" if any(kept.step != 1 for kept in window.axes) else column)
         return right(call)
 
-    (cause,) = Study(kernel, chosen(op=("slice", "strided_slice"), dtype=("float32",)), 2000).causes
-    assert {"wide-stride" in result.features for result in cause.members} == {True, False}
+    assert len(Study(kernel, chosen(op=("slice", "strided_slice"), dtype=("float32",)), 2000).causes) == bugs

@@ -16,6 +16,7 @@ from sliceoracle.classes import CaseClass
 from sliceoracle.ops.slice import Slice
 
 _EMPTY = {"empty-input", "empty-output"}
+_TINY, _FLAT = 4, 2  # elements, and axes
 
 
 class Checks:
@@ -26,6 +27,7 @@ class Checks:
         count = Counter((result.op, result.outcome) for result in invalid)
         # The operators that refuse hardly any invalid case.
         self.missing = {op for op, _ in count if count[op, Outcome.ACCEPTED] > 2 * count[op, Outcome.PASS]}
+        self._right = [r for r in results if r.klass == CaseClass.VALID and r.outcome == Outcome.PASS]
         # For each operator and wording, the rules that all calls so refused break.
         self._rules: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(dict)
         for result in invalid:
@@ -38,7 +40,14 @@ class Checks:
             return False
         if legal.case.op != illegal.case.op or legal.case.context or legal.reach.dtypes != illegal.reach.dtypes:
             return False
-        return self._wrong_test(legal, illegal) or _read_early(legal, illegal) or _rest_from_zero(legal, illegal)
+        if legal.result.outcome != Outcome.REFUSED:
+            return _rest_from_zero(legal, illegal)
+        return not self._is_limit(legal) and (self._wrong_test(legal, illegal) or _read_early(legal, illegal))
+
+    def _is_limit(self, refused: Trail) -> bool:
+        """A gap, or a limit on the size or rank. The calls that a missing check lets through meet that too."""
+        works = any(r.op == refused.case.op and refused.core <= set(r.features) for r in self._right)
+        return not works or refused.case.size > _TINY or refused.traits.rank > _FLAT
 
     def _wrong_test(self, legal: Trail, illegal: Trail) -> bool:
         """The legal call is refused in the words of the very check that the illegal one passes.
@@ -52,7 +61,7 @@ class Checks:
 def _read_early(legal: Trail, illegal: Trail) -> bool:
     """Run-time indices are checked, since the legal call is refused. So the checks see other indices."""
     needs = illegal.core - breaches(illegal.core)
-    return legal.result.outcome == Outcome.REFUSED and legal.core == needs == {"runtime-indices"}
+    return legal.core == needs == {"runtime-indices"}
 
 
 def _rest_from_zero(legal: Trail, illegal: Trail) -> bool:

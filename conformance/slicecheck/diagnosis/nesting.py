@@ -27,7 +27,7 @@ def lies_within(inner: Group, outer: Group, census: Census) -> bool:
     own, among = len(inner.cases), sum(map(inner.scope.covers, outer.cases))
     share = among / (own + among + census.passing(inner.scope))
     if crash:
-        return share > _BESIDE_A_CRASH or (among >= own and _is_surrounded(a, outer))
+        return share > _BESIDE_A_CRASH or (2 * among >= own and _is_surrounded(a, outer))
     return share > _AMONG_VALUES
 
 

@@ -15,7 +15,6 @@ from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import first_wrong
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.variations import in_pairs, with_another_axis
-from slicecheck.results.controls import holds
 from slicecheck.results.explain import digest
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.reply import RawTensor
@@ -76,19 +75,17 @@ def _as_part(trail: Trail, lab: Lab) -> Iterator[Case]:
 
 
 class _Spoilt(NamedTuple):
-    symptom: str = ""
-    first: int | None = None
-    marks: str = "."  # of the elements around that
+    symptom: str
+    first: int | None
+    marks: str  # of the elements around that
 
 
 def _spoilt(case: Case, lab: Lab) -> _Spoilt | None:
-    """How its first output fares."""
-    if not (result := lab.result(case)):
+    """If its first output has wrong values."""
+    result = lab.result(case)
+    if not result or result.reason != "values" or result.detail.output or not result.detail.actual:
         return None
-    if holds(result):
-        return _Spoilt()
-    actual = None if result.detail.output else result.detail.actual
-    return _Spoilt(result.detail.symptom, first_wrong(result), actual.marks) if actual else None
+    return _Spoilt(result.detail.symptom, first_wrong(result), result.detail.actual.marks)
 
 
 def _in_its_width(case: Case, dtypes: Iterable[str], lab: Lab) -> Iterator[Case]:
@@ -119,4 +116,6 @@ def _in_float32(trail: Trail, lab: Lab) -> Iterator[Case]:
 
 def _fare_alike(ours: Case, theirs: Case, lab: Lab) -> bool:
     a, b = lab.result(ours), lab.result(theirs)
+    if a and b and a.outcome == Outcome.CRASH and not manner(a)[1]:  # no backtrace names the site
+        return (manner(a), a.message) == (manner(b), b.message)
     return bool(a and b and (manner(a), a.detail.answer) == (manner(b), b.detail.answer))

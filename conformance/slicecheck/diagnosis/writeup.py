@@ -48,16 +48,21 @@ def write_up(
     rule, others = needs.filter(ops), tuple(needs.others())
 
     ids = {result.id for result in own}
-    lost, either = _if_legal(first, failing, shared)
-    beside = (r for r in peers if r.id not in ids and rule.accepts(r, klass) and set(lost) <= set(r.features))
-    fitting = [*own, *(r for r in beside if not others or needs.met_by(traits_of(cases[r.id])))]
+    beside = [r for r in peers if rule.accepts(r, klass)]
+    kinds = _kinds(first, failing, shared)
+    if kinds:
+        beside += (r for r in results if r.klass == CaseClass.INVALID and rule.accepts(r, r.klass))
+        beside = [r for r in beside if any(set(kind) <= set(r.features) for kind in kinds)]
+    fitting = [*own, *(r for r in beside if r.id not in ids and (not others or needs.met_by(traits_of(cases[r.id]))))]
+    if kinds:
+        others += (listed((listed(map(in_words, kind)) for kind in kinds), "or"),)
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
     refused = klass == CaseClass.VALID and all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails)
     return Finding(
         cases=tuple(result.id for result in own),
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
-        others=others + either,
+        others=others,
         immaterial=() if dtype_matters else _other_dtypes(shared.dtypes, peers),
         fitting=dict(Counter(result.outcome for result in fitting)),
         nearby=_nearby(first) if first.border else "",
@@ -72,14 +77,13 @@ def _simplicity(trail: Trail) -> tuple[bool, int, bool, int]:
     return trail.result.klass != CaseClass.VALID, len(trail.core), odd_dtype, len(trail.result.call)
 
 
-def _if_legal(first: Trail, failing: list[Traits], shared: Needs) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The features that a bug's legal calls need and its illegal ones lack, and words for both kinds."""
+def _kinds(first: Trail, failing: list[Traits], shared: Needs) -> list[tuple[str, ...]]:
+    """If a bug's legal calls need features that its illegal ones lack: those, and then each rule that these break."""
     legal = [call.features for call in failing if not breaches(call.features)]
     lost = Needs(features=first.core.intersection(*legal) - shared.features).filter(()).having
     if first.result.klass != CaseClass.VALID or not lost:
-        return (), ()
-    broken = sorted({feature for call in failing for feature in breaches(call.features)})
-    return lost, (listed([listed(map(in_words, lost)), *map(in_words, broken)], "or"),)
+        return []
+    return [lost, *sorted({(feature,) for call in failing for feature in breaches(call.features)})]
 
 
 def _also(bug: Bug, first: Trail) -> tuple[str, ...]:
