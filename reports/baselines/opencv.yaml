@@ -674,6 +674,17 @@ known:
   - survivors/rank-six/empty[end-below-axis-r6a2-float32]
   - survivors/rank-six/no-size[rest-of-nothing-r6a5]
 
+# Under `valgrind --alignment=64`, each of these writes past a block and is then refused. Elsewhere that depends on the
+# block's address.
+- reason: An index or end beyond int32 can make a negative length, whose allocation overruns the heap.
+  outcome: crash
+  flaky: true
+  match:
+  - slice/invalid/end-overflows-int32[int16-r2a1]
+  - slice/invalid/int64-begin-past-32-bits[int8-r2a1]
+  - slice/invalid/int64-begin-past-32-bits[int16-r1a0]
+  - slice/invalid/int64-size-past-32-bits[int16-r3a1]
+
 - reason: 'SPLIT loses track of the layout: only its first piece, of an NCHW input, is known to be NCHW.'
   outcome: refused
   match:
@@ -725,7 +736,6 @@ known:
   - split/invalid/more-outputs-than-indices[int16-r2a1]
   - strided_slice/*
   - survivors/index-counts/*
-  - slice/invalid/int64-begin-past-32-bits[int16-r1a0]
 
 - reason: 'SPLIT loses track of the layout: only its first piece, of an NCHW input, is known to be NCHW.'
   outcome: wrong
@@ -971,4 +981,4 @@ known:
 - reason: A call that wrote out of bounds can make a later one fail.
   outcome: crash
   stateful: true
-  class: valid
+  class: [valid, invalid]
