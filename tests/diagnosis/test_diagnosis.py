@@ -19,9 +19,14 @@ from support import make_corpus
 
 
 @pytest.fixture(scope="module")
-def entries():
+def common():
     narrowed = Filter(dtype=("float32", "int8", "int16", "int32"), max_elements=3000, klass=("valid",))
-    return Selection(filter=narrowed).load(models=False).entries[::3]
+    return Selection(filter=narrowed).load(models=False).entries
+
+
+@pytest.fixture(scope="module")
+def entries(common):
+    return common[::3]
 
 
 def causes(entries, kernel):
@@ -48,9 +53,9 @@ def test_three_faults_give_three_causes_with_silent_ones_first(entries):
     assert found[2].count == f"{len(found[2].members)} of {len(found[2].members)}"
 
 
-def test_a_catalogued_fault_is_named_even_in_one_dtypes_path(entries):
+def test_a_catalogued_fault_is_named_even_in_one_dtypes_path(common):
     (fault,) = (fault for fault in FAULTS if fault.name == "offset-ignored")
-    strided = [entry for entry in entries if entry.case.op == "strided_slice"]
+    strided = [entry for entry in common if entry.case.op == "strided_slice"]
     cause = causes(strided, lambda call: fault.run(call) if call.dtype == "int8" else right(call))[0]
     assert cause.title.startswith("STRIDED_SLICE on int8 with offset: ")
     assert cause.fault[0] == "offset-ignored"
