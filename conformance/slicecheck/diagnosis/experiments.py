@@ -22,7 +22,7 @@ from slicecheck.diagnosis.twins import Twins, find_twins
 from slicecheck.diagnosis.writeup import write_up
 from slicecheck.results.controls import holds
 from slicecheck.results.finding import Finding
-from slicecheck.results.outcome import Standing
+from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 
@@ -82,8 +82,18 @@ def investigate(
         members, bugs = sort_out()
     bugs = [part for bug in bugs for part in parted(bug, members, inquiry.links + inquiry.same_bytes)]
     members = rehomed(members, bugs)
-    findings = []
-    for bug in bugs:
-        if own := [failure for trail in bug.trails for failure in members[trail]]:
-            findings.append(write_up(bug, own, passing, results, cases))
-    return findings
+
+    def written(bugs: list[Bug]) -> list[Finding]:
+        owned = ((bug, [failure for trail in bug.trails for failure in members[trail]]) for bug in bugs)
+        return [write_up(bug, own, passing, results, cases) for bug, own in owned if own]
+
+    def or_its_gaps(bug: Bug) -> list[Finding]:
+        """Operators that each lack other dtypes fail alike, but no one filter can say what they lack."""
+        together = written([bug])
+        if all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails) and not any(f.whole for f in together):
+            apart = written(bug.by_operator())
+            if all(finding.whole and finding.filter.dtype for finding in apart):
+                return apart
+        return together
+
+    return [finding for bug in bugs for finding in or_its_gaps(bug)]

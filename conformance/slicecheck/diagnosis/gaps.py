@@ -18,6 +18,7 @@ from sliceoracle.ops import OPS
 
 _LEAST = 3  # cases that a gap must explain, unless experiments found it
 _SAY_NOTHING = (Outcome.NOT_RUN, Outcome.INCONCLUSIVE)
+_EVERYTHING = "everything"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def find_gaps(results: Sequence[Result], findings: Sequence[Finding] = ()) -> li
     for finding in whole:
         dtypes = [Filter(dtype=(dtype,)) for dtype in finding.filter.dtype]
         for condition in dtypes or [replace(finding.filter, op=())]:
-            add(_where_whole(condition, index, ran) or replace(condition, op=finding.filter.op))
+            alike = [other for other in whole if set(condition.dtype) & set(other.filter.dtype)]
+            ops = sorted({op for other in (finding, *alike) for op in other.filter.op})
+            add(_where_whole(condition, index, ran) or replace(condition, op=tuple(ops)))
     for op, cases in index.sets["op"].items():
         if not cases & ran and support(Filter(op=(op,))) >= _LEAST:
             add(Filter(op=(op,)))
@@ -79,7 +82,8 @@ def gap_lines(gaps: Sequence[Gap]) -> list[str]:
     for operators, own in sorted(by_operators.items()):
         outcomes = [result.outcome for gap in own for result in gap.members]
         counts = ", ".join(f"{outcomes.count(outcome):,} {outcome}" for outcome in sorted(set(outcomes)))
-        lines.append(f"{operators}: {'; '.join(lacking(gap.filter) for gap in own)} ({counts})")
+        lacks = [lacking(gap.filter) for gap in own]
+        lines.append(f"{operators}: {_EVERYTHING if _EVERYTHING in lacks else '; '.join(lacks)} ({counts})")
     return lines
 
 
@@ -93,7 +97,7 @@ def lacking(rule: Filter) -> str:
         return f"rank {rule.min_rank} and up"
     if rule.max_rank is not None:
         return f"up to rank {rule.max_rank}"
-    return listed(map(in_words, rule.having)) if rule.having else "everything"
+    return listed(map(in_words, rule.having)) if rule.having else _EVERYTHING
 
 
 def _conditions(index: Index) -> Iterator[Filter]:

@@ -24,6 +24,10 @@ class Bug:
     trails: list[Trail] = field(default_factory=list)
     doubts: dict[Trail, float] = field(default_factory=dict)  # joined on few points, or fail in another way
 
+    def by_operator(self) -> list[Bug]:
+        ops = sorted({trail.case.op for trail in self.trails})
+        return [Bug([trail for trail in self.trails if trail.case.op == op]) for op in ops]
+
 
 def join(
     suspects: list[Suspect], links: Collection[Link], same_bytes: Collection[Link], census: Census, checks: Checks
