@@ -27,6 +27,13 @@ def test_operators_that_each_lack_other_dtypes_have_gaps_and_no_bug(seed):
     assert all(gap.filter.dtype for gap in study.gaps) and named <= lacking
 
 
+def test_operators_that_each_stop_at_another_rank_have_gaps_and_no_bug():
+    most = {"slice": 5, "strided_slice": 3, "split": 3, "split_v": 5}
+    study = Study(refusing(lambda call: call.input.ndim > most[call.op]), chosen(8), 1500)
+    assert all(cause.not_implemented for cause in study.causes)
+    assert lines(study) == ["All operators: rank 6 and up", "SPLIT and STRIDED_SLICE: rank 4 and up"]
+
+
 def test_a_dtype_that_only_an_experiment_found_lacking_does_not_hide_a_gap():
     kernel = refusing(lambda call: call.dtype == "int8" or (call.op, call.dtype) == ("slice", "int32"))
     study = Study(kernel, chosen(40, dtype=("int8",)))

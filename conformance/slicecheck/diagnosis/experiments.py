@@ -88,11 +88,11 @@ def investigate(
         return [write_up(bug, own, passing, results, cases) for bug, own in owned if own]
 
     def or_its_gaps(bug: Bug) -> list[Finding]:
-        """Operators that each lack other dtypes fail alike, but no one filter can say what they lack."""
+        """Operators that each lack other dtypes or ranks fail alike, but no one filter can say what they lack."""
         together = written([bug])
         if all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails) and not any(f.whole for f in together):
             apart = written(bug.by_operator())
-            if all(finding.whole and finding.filter.dtype for finding in apart):
+            if all(finding.whole for finding in apart):
                 return apart
         return together
 
