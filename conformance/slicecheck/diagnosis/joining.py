@@ -77,11 +77,16 @@ def join(
     suspect_of = {suspect.trail: suspect for suspect in suspects}
     for a, b in links:
         # An experiment turned the one failure into the other, or gave one answer for the calls of two groups.
-        if a.manner != b.manner or (suspect_of[a].cases and suspect_of[b].cases):
+        if a.manner != b.manner or (suspect_of[a].cases and suspect_of[b].cases and not _shrank_far(a, b)):
             _merge(bugs, a, b)
     for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census, checks):
         _merge(bugs, a, b, points=0)
     return bugs
+
+
+def _shrank_far(asked: Trail, reached: Trail) -> bool:
+    """Then the other operator's call may have slipped to a wider bug."""
+    return reached.traits.rank < asked.traits.rank or 2 * reached.case.size < asked.case.size
 
 
 def _merge(bugs: list[Bug], a: Trail, b: Trail, points: float = _SURE) -> None:
