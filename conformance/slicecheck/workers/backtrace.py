@@ -25,7 +25,7 @@ _CODE_BYTES = 32 << 10
 _SA_ONSTACK, _SS_DISABLE = 0x08000000, 2
 _ACTION = struct.Struct("P128siP")  # struct sigaction: handler, mask, flags, restorer
 _STACK = struct.Struct("PiN")  # stack_t: address, flags, size
-_SITE = re.compile(r"slicecheck: crashed in (.+)")  # what was printed before it may lack its newline
+_SITE = re.compile(r"slicecheck: crashed in (.+)")  # in older results it may begin within a line
 
 _kept: list[mmap.mmap] = []  # what the handlers use
 

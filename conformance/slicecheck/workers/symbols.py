@@ -38,7 +38,7 @@ def main(descriptor: int) -> None:
     # `abort` and `memcpy` are where it died, but their caller is at fault.
     site = next((frame for frame in frames if not frame.file.startswith(_SYSTEM)), frames[0])
     where = f"{short_name(site.function)} ({site.file})" if site.function else site.place()
-    lines = [f"slicecheck: crashed in {where}"]
+    lines = ["", f"slicecheck: crashed in {where}"]  # the last words before it may lack their newline
     lines += [f"  #{n} {frame.function[:_NAME_LENGTH] or '?'} ({frame.place()})" for n, frame in enumerate(frames)]
     os.write(2, os.fsencode("\n".join(lines) + "\n"))
 

@@ -95,7 +95,7 @@ def test_a_crash_that_is_hard_to_trace_keeps_its_signal(library, function):
 
 def test_callers_are_listed_up_to_the_interpreter(library):
     lines = crash(library, "in_template")[1].splitlines()
-    assert [line.partition(" (libcrash.so+0x")[0] for line in lines[1:]] == [
+    assert [line.partition(" (libcrash.so+0x")[0] for line in lines[2:]] == [
         "  #0 void ops::Copy<float>(float)",
         "  #1 in_template",
     ]
@@ -135,3 +135,8 @@ def test_a_broken_reader_costs_only_the_backtrace(library, write, reader):
 )
 def test_a_site_leaves_out_types(function, short):
     assert short_name(function) == short
+
+
+def test_a_backtrace_begins_a_line_of_its_own(library):
+    _, log = crash(library, "traps", before="import os; os.write(2, b'last words')")
+    assert log.splitlines()[:2] == ["last words", "slicecheck: crashed in traps (libcrash.so)"]
