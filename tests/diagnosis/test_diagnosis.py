@@ -10,7 +10,7 @@ from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection, load_one
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.causes import describe, evidence
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.result import result_of
 from slicecheck.strength.catalogue import FAULTS
@@ -92,3 +92,8 @@ def test_a_misread_is_traced_where_values_repeat(tmp_path):
     text = "op: slice\ncases: [{name: a, dtype: int8, shape: [40, 70], begin: [1, 2], size: [2, 5]}]"
     entry = load_one("small/a", (str(make_corpus(tmp_path, text)),))
     assert "read input [1, 1], should have read [1, 2]" in evidence(result_of(entry, answer(shifted, entry.case)))
+
+
+def test_a_title_says_in_words_what_its_cases_are_without():
+    rule = Filter(op=("split_v",), without=("breaks-axis-range", "negative-axis"))
+    assert describe(rule) == "SPLIT_V without a breach of axis-range or negative axis"

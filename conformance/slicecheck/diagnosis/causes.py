@@ -214,7 +214,7 @@ def _conditions(rule: Filter, others: Sequence[str]) -> Iterator[str]:
     if neighbours:
         yield ", ".join(neighbours)
     if rule.without:
-        yield f"without {listed((_WORDS.get(feature, feature) for feature in rule.without), 'or')}"
+        yield f"without {listed((f if f in CONTEXTS else in_words(f) for f in rule.without), 'or')}"
     if rule.match:
         yield f"in {listed(rule.match, 'or')}"
 
