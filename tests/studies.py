@@ -12,7 +12,7 @@ from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.results.controls import with_controls
 from slicecheck.results.result import result_of
-from slicecheck.strength.catalogue import FAULTS
+from slicecheck.strength.catalogue import FAULTS, find
 from sliceoracle.errors import Refused
 
 ALL_FAULTS = [fault.name for fault in FAULTS]
@@ -66,5 +66,19 @@ def refusing(*conditions, words=("no",) * 9):
             if condition(call):
                 raise Refused(word)
         return right(call)
+
+    return kernel
+
+
+def both(first, second):
+    """A kernel with two faults. Where both show, the first decides."""
+
+    def kernel(call):
+        fault, other = find(first), find(second)
+        if call.op in fault.ops:
+            outputs = fault.run(call)
+            if [(y.shape, y.tobytes()) for y in outputs] != [(y.shape, y.tobytes()) for y in right(call)]:
+                return outputs
+        return other.run(call) if call.op in other.ops else right(call)
 
     return kernel

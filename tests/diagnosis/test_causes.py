@@ -28,7 +28,7 @@ from sliceoracle.errors import Refused, Unsupported
 from sliceoracle.ops import StridedSlice
 from sliceoracle.ops.strided_slice.drawing import on_one_axis
 from sliceoracle.witness import ask_rules
-from studies import Study, chosen, corpus, refusing, smoke
+from studies import Study, both, chosen, corpus, refusing, smoke
 
 
 @pytest.mark.slow
@@ -241,20 +241,6 @@ def test_the_interpreter_agrees_on_every_call_on_one_axis_that_the_rules_are_sur
 def test_a_bug_that_also_shows_under_strides_or_in_other_dtypes_is_one(fault):
     entries = chosen(25, op=("strided_slice",)) + chosen(op=("slice",), match=("*/quantization/*",))[::3]
     assert len(Study(find(fault).run, entries, without=[fault]).causes) == 1
-
-
-def both(first, second):
-    """A kernel with two faults. Where both show, the first decides."""
-
-    def kernel(call):
-        fault = find(first)
-        if call.op in fault.ops:
-            outputs = fault.run(call)
-            if [(y.shape, y.tobytes()) for y in outputs] != [(y.shape, y.tobytes()) for y in right(call)]:
-                return outputs
-        return find(second).run(call)
-
-    return kernel
 
 
 @pytest.mark.slow

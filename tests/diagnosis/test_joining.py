@@ -7,9 +7,8 @@ import pytest
 
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
-from slicecheck.strength.catalogue import find
 from sliceoracle.call import legal_windows
-from studies import ALL_FAULTS, Study, chosen, refusing
+from studies import ALL_FAULTS, Study, both, chosen, refusing
 
 
 def changing(**changes):
@@ -376,13 +375,7 @@ def test_failures_that_the_experiments_did_not_reach_join_a_cause_with_the_same_
 
 
 def test_another_operator_that_shrinks_to_a_second_bug_does_not_tie_the_two():
-    long_copy, equal_sizes = find("transfer-of-256-bytes-repeats"), find("equal-sizes-not-advanced")
-
-    def kernel(call):
-        outputs = long_copy.run(call)
-        is_right = all(a.tobytes() == b.tobytes() for a, b in zip(outputs, right(call), strict=True))
-        return equal_sizes.run(call) if is_right and call.op == "split_v" else outputs
-
+    kernel = both("transfer-of-256-bytes-repeats", "equal-sizes-not-advanced")
     study = Study(kernel, chosen(8, dtype=("float32",)), 1500, ALL_FAULTS)
     short, long = sorted(study.causes, key=lambda cause: cause.example.shape)
     assert short.filter.op == ("split_v",) and short.example.shape <= (4,) and long.example.shape == (65,)
