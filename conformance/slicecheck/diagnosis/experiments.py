@@ -89,9 +89,10 @@ def investigate(
 
     def or_its_gaps(bug: Bug) -> list[Finding]:
         """Operators that each lack other dtypes or ranks fail alike, but no one filter can say what they lack."""
-        together = written([bug])
-        if all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails) and not any(f.whole for f in together):
-            apart = written(bug.by_operator())
+        together, parts = written([bug]), bug.by_operator()
+        refused = all(trail.result.outcome == Outcome.REFUSED for trail in bug.trails)
+        if refused and len(parts) > 1 and not any(finding.whole for finding in together):
+            apart = written(parts)
             if all(finding.whole for finding in apart):
                 return apart
         return together
