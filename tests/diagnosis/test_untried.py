@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from slicecheck import Crashed, Refused
 from slicecheck.adapters.reference import run as right
@@ -97,3 +98,54 @@ def test_a_disputed_corner_joins_the_bug_of_its_features_at_any_rank():
 
     (cause,) = Study(kernel, chosen(klass=BOTH, op=("strided_slice",), dtype=("float32",))).causes
     assert {result.klass for result in cause.members} == set(BOTH)
+
+
+def losing_imaginary_parts(in_splits):
+    """Only the copy that goes row by row loses them, so no tiny call shows it."""
+
+    def kernel(call):
+        lose = in_splits if call.op.startswith("split") else np.real
+        by_rows = call.dtype == "complex64" and call.input.ndim > 1
+        return [lose(y).astype(y.dtype) if by_rows and y.size > 3 else y for y in lenient(call)]
+
+    return Study(kernel, chosen(klass=BOTH, dtype=("complex64",)), 1500)
+
+
+def test_a_wrong_piece_joins_the_slice_that_gives_the_same_answer():
+    (cause,) = losing_imaginary_parts(np.real).causes
+    assert {result.op for result in cause.members if result.klass == "disputed"} >= {"split", "split_v"}
+
+
+def test_a_piece_that_is_wrong_in_another_way_stays_apart():
+    assert {cause.filter.op for cause in losing_imaginary_parts(np.conj).causes} == {
+        ("slice", "strided_slice"),
+        ("split", "split_v"),
+    }
+
+
+@pytest.mark.parametrize(("ops", "count"), [(("slice", "split_v"), 1), (("slice",), 2)])
+def test_negative_int64_indices_are_one_bug_if_two_operators_show_that_they_share_it(ops, count):
+    def kernel(call):
+        vectors = {name: value for name, value in vars(call.params).items() if type(value) is tuple}
+        if call.index_dtype == "int64" and call.op in (*ops, "strided_slice"):
+            unsigned = {name: tuple(number % 2**31 for number in vector) for name, vector in vectors.items()}
+            call = replace(call, params=replace(call.params, **unsigned), index_dtype="int32")
+        return right(call)
+
+    entries = chosen(klass=BOTH, having=("int64-indices",)) + chosen(8)
+    causes = Study(kernel, list({entry.case.id: entry for entry in entries}.values())).causes
+    assert len(causes) == count
+    assert any(result.klass == "disputed" for cause in causes for result in cause.members)
+
+
+@pytest.mark.parametrize(("feature", "count"), [("ellipsis", 1), ("shrink", 2)])
+def test_a_crash_in_a_disputed_corner_joins_only_the_wrong_answers_of_its_mask(feature, count):
+    def kernel(call):
+        kinds, (y,) = call.params.kinds(), lenient(call)
+        if kinds[:1] == ["ellipsis"] and len(kinds) == 2 and call.input.ndim == 1 and kinds[1] == "range":
+            raise Crashed("out of range")
+        return [y[None] if feature in kinds and call.input.ndim > 1 else y]
+
+    causes = Study(kernel, chosen(klass=BOTH, op=("strided_slice",), dtype=("float32",))).causes
+    assert len(causes) == count
+    assert {result.klass for cause in causes for result in cause.members if result.outcome == "crash"} == {"disputed"}

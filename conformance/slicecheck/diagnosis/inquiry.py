@@ -17,9 +17,9 @@ from slicecheck.diagnosis.restating import restated
 from slicecheck.diagnosis.room import with_more_room
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs, Traits, traits_of
-from slicecheck.diagnosis.translation import in_other_operators
+from slicecheck.diagnosis.translation import as_slice, in_other_operators
 from slicecheck.diagnosis.twins import Twins
-from slicecheck.diagnosis.untried import needing_its_type
+from slicecheck.diagnosis.untried import needing_its_masks, needing_its_type
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
 from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result
@@ -73,6 +73,10 @@ class Inquiry:
                 in_vain[group] += not found
                 for trail in found:
                     self._vary(trail)
+        for failure in self.failures:
+            if failure.result.klass == CaseClass.DISPUTED and not (self.explains(failure) or self.resembles(failure)):
+                ops = self._operators(failure.manner)
+                self._followed[failure.result.id] = as_slice(failure.case, failure.result, ops, self.lab, self.trails)
 
     def explains(self, failure: Failure, merit: Callable[[Trail], Any] | None = None) -> Trail | None:
         """The trail that it was seen to lead to, or else the best one that it has all the traits of."""
@@ -99,7 +103,8 @@ class Inquiry:
             return alike and Needs(dtypes, rank, None, trail.core).met_by(failure.traits)
 
         own = [trail for trail in self.trails if trail.case.op == failure.case.op and is_like(trail)]
-        return max(own or needing_its_type(self.trails, failure.case, failure.result), key=_narrowness, default=None)
+        untried = self.trails, failure.case, failure.result
+        return max(own or needing_its_type(*untried) or needing_its_masks(*untried), key=_narrowness, default=None)
 
     def part_strays(self, failures: list[Failure], twins: Twins) -> None:
         """A trail's failure on which its twins are right may have slipped to it. That shrinks again, clear of them."""
@@ -145,14 +150,16 @@ class Inquiry:
         self._followed[failure.result.id] = follow(failure.case, self.lab, self.trails, shuns)
         while place < len(self.trails):
             trail, place = self.trails[place], place + 1
-            ops = sorted({other.case.op for other in self.failures if other.manner == trail.manner})
-            self.links += in_other_operators(trail, ops, self.lab, self.trails)
+            self.links += in_other_operators(trail, self._operators(trail.manner), self.lab, self.trails)
             self.same_bytes += restated(trail, self._dtypes, self.lab, self.trails)
             if trail.case.op in self._answer_wrongly:
                 self.links += with_more_room(trail, self.lab, self.trails)
             if trail.case.dtype != "float32":  # or each dtype would be shrunk anew
                 vary_dtype(trail, self.lab, self._dtypes)
         return self.trails[count:]
+
+    def _operators(self, way: tuple[str, str]) -> list[str]:
+        return sorted({failure.case.op for failure in self.failures if failure.manner == way})
 
     def _is_novel(self, failure: Failure) -> bool:
         """Whether it has a feature, or a dtype that matters, that no failure on its trail was seen to have."""

@@ -37,6 +37,18 @@ def in_other_operators(trail: Trail, ops: Iterable[str], lab: Lab, trails: list[
                 yield trail, other
 
 
+def as_slice(case: Case, result: Result, ops: Iterable[str], lab: Lab, trails: list[Trail]) -> Trail | None:
+    """The interpreter slices more dtypes than it splits. So a wrong piece may lead to a trail, if sliced as wrongly."""
+    if not case.params.OUTPUTS_FIELD or result.reason != "values":
+        return None
+    given, piece = replace(case, values=to_bytes(case.call().input)), result.detail.output or 0
+    for op in ops:
+        there, seen = _first_failure(_translated(given, op)[piece : piece + 1], lab)
+        if there and seen and seen.detail.actual == result.detail.actual:
+            return follow(replace(there, values=case.values), lab, trails)
+    return None
+
+
 def _agree_beyond(case: Case, op: str, lab: Lab) -> bool:
     """Two bugs can give one answer on a tiny call. With another axis, often only one of them still shows."""
     return all(
