@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import breaches
@@ -14,9 +15,11 @@ from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 from sliceoracle.ops.slice import Slice
+from sliceoracle.ops.split import Split
 
 _EMPTY = {"empty-input", "empty-output"}
 _TINY, _FLAT = 4, 2  # elements, and axes
+_ONE_LINE = 2  # rules. Words that more of them share come from a common handler
 
 
 class Checks:
@@ -28,12 +31,12 @@ class Checks:
         # The operators that refuse hardly any invalid case.
         self.missing = {op for op, _ in count if count[op, Outcome.ACCEPTED] > 2 * count[op, Outcome.PASS]}
         self._right = [r for r in results if r.klass == CaseClass.VALID and r.outcome == Outcome.PASS]
-        # For each operator and wording, the rules that all calls so refused break.
-        self._rules: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(dict)
+        # For each operator and wording, the rules that a call so refused breaks alone.
+        self._rules: dict[str, dict[tuple[str, str], set[str]]] = defaultdict(lambda: defaultdict(set))
         for result in invalid:
             if result.outcome == Outcome.PASS:
                 words, broken = manner(replace(result, outcome=Outcome.REFUSED)), breaches(result.features)
-                self._rules[result.op][words] = self._rules[result.op].get(words, broken) & broken
+                self._rules[result.op][words] |= broken if len(broken) == 1 else set()
 
     def fail_both(self, legal: Trail, illegal: Trail) -> bool:
         if legal.result.klass != CaseClass.VALID or illegal.result.outcome != Outcome.ACCEPTED:
@@ -42,7 +45,9 @@ class Checks:
             return False
         if legal.result.outcome != Outcome.REFUSED:
             return _rest_from_zero(legal, illegal)
-        return not self._is_limit(legal) and (self._wrong_test(legal, illegal) or _read_early(legal, illegal))
+        if self._is_limit(legal):
+            return False
+        return self._wrong_test(legal, illegal) or _read_early(legal, illegal) or _swapped(legal.case, illegal.case)
 
     def _is_limit(self, refused: Trail) -> bool:
         """A gap, or a limit on the size or rank. The calls that a missing check lets through meet that too."""
@@ -55,13 +60,21 @@ class Checks:
         If it needs a feature, a slip before the check may have made it illegal.
         """
         rules = self._rules[legal.case.op]
-        return len(rules) > 1 and legal.core <= _EMPTY and bool(rules.get(legal.manner, set()) & illegal.core)
+        checked = rules.get(legal.manner, set())
+        return len(rules) > 1 and legal.core <= _EMPTY and len(checked) <= _ONE_LINE and bool(checked & illegal.core)
 
 
 def _read_early(legal: Trail, illegal: Trail) -> bool:
     """Run-time indices are checked, since the legal call is refused. So the checks see other indices."""
     needs = illegal.core - breaches(illegal.core)
     return legal.core == needs == {"runtime-indices"}
+
+
+def _swapped(legal: Case, illegal: Case) -> bool:
+    """SPLIT refuses one piece of a length of 2, and takes two pieces of a length of 1."""
+    if not isinstance(legal.params, Split) or not isinstance(illegal.params, Split):
+        return False
+    return (legal.shape, illegal.shape) == ((illegal.params.num_splits,), (legal.params.num_splits,))
 
 
 def _rest_from_zero(legal: Trail, illegal: Trail) -> bool:
