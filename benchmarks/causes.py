@@ -72,6 +72,7 @@ class Bench:
         self._right = [result_of(entry, answer(right, entry.case)) for entry in self.entries]
         self._calls = calls
         self.made: list[int] = []  # experiments for each kernel
+        self.shares: list[float] = []  # for each single bug: of the cases that its main title fits, those that it has
         self.ways: dict[object, dict[str, tuple[str, object]]] = {}  # of each kernel: how its cases failed
 
     def failures(self, fails: Failure) -> dict[str, Result]:
@@ -105,6 +106,8 @@ def single(bench: Bench, make: Maker, name: str) -> tuple[str, str] | None:
     if not (causes := bench.causes(make, [name])):
         return None
     show(name, causes, bench.made[-1])
+    largest = max(causes, key=lambda cause: len(cause.members))
+    bench.shares.append(len(largest.members) / sum(largest.fitting.values()))
     return "One bug", f"causes: {len(causes)}"
 
 
@@ -145,6 +148,7 @@ def main() -> None:
     print(f"{len(bench.entries):,} cases")
     for cell in sorted(filter(None, tally)):
         print(*cell, tally[cell], sep=" | ")
+    print(f"One bug | its title fits at most twice its cases | {sum(share >= 0.5 for share in bench.shares)}")
     print(f"Experiments: median {sorted(bench.made)[len(bench.made) // 2]}. {time.process_time():.0f} CPU-seconds")
 
 

@@ -93,7 +93,8 @@ def test_three_bugs_in_three_operators():
         )(call)
 
     study = Study(kernel, smoke())
-    subjects = ["SLICE with a size of -1", "SPLIT with negative axis", "STRIDED_SLICE with offset"]
+    offset = "STRIDED_SLICE with offset and a start past the input's first element"  # from 0, it changes nothing
+    subjects = ["SLICE with a size of -1", "SPLIT with negative axis", offset]
     assert sorted(title.split(":")[0] for title in study.titles) == subjects
     assert not any("SLICE and" in title for title in study.guessed)
 

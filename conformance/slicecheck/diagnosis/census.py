@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import manner
-from slicecheck.diagnosis.loops import TERMS
+from slicecheck.diagnosis.terms import TERMS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import SIZES, Needs, Traits, traits_of
 from slicecheck.results.controls import holds
@@ -57,6 +58,7 @@ class Group(NamedTuple):
 class Census:
     def __init__(self, results: Sequence[Result], cases: Mapping[str, Case]) -> None:
         ran = [result for result in results if result.failed or holds(result)]
+        self._right = [cases[r.id] for r in ran if r.klass == CaseClass.VALID and not r.failed]
         self._every = 1 + len(ran) // _SAMPLE
         ran = ran[:: self._every]
         self._sizes = np.zeros((len(ran), 1 + len(SIZES) + len(TERMS)))
@@ -64,7 +66,7 @@ class Census:
         self._none = np.zeros(len(ran), bool)
         for i, result in enumerate(ran):
             traits = traits_of(cases[result.id])
-            self._sizes[i] = traits.rank, *traits.sizes, *traits.loops
+            self._sizes[i] = traits.rank, *traits.sizes, *traits.terms
             way = manner(result) if result.failed else None
             for mark in (result.op, result.klass, result.dtype, way, *traits.features):
                 if mark not in self._marks:
@@ -88,6 +90,11 @@ class Census:
             found &= ~self._covered(scope)
         return self._every * int(found.sum())
 
+    @cached_property
+    def right(self) -> list[Traits]:
+        """All valid cases that pass, and not a sample."""
+        return [traits_of(case) for case in self._right]
+
     def _covered(self, scope: Scope) -> Array:
         found: Array = self._having(*scope.ops) & self._having(*scope.needs.dtypes) & self._meeting(scope.needs)
         return found
@@ -97,6 +104,6 @@ class Census:
         return found
 
     def _meeting(self, needs: Needs) -> Array:
-        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes, *needs.loops], float)).all(axis=1)
+        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes, *needs.terms], float)).all(axis=1)
         found: Array = np.all([large_enough, *map(self._having, needs.features)], axis=0)
         return found

@@ -9,7 +9,7 @@ from functools import cached_property
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.looks import COARSE, may_agree, starts_wrong
-from slicecheck.diagnosis.loops import NO_LOOPS
+from slicecheck.diagnosis.terms import NO_TERMS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
 from slicecheck.diagnosis.twins import Twins
@@ -33,9 +33,9 @@ class Suspect:
 
     @cached_property
     def needs(self) -> Needs:
-        """Without the loops: two bugs often share one, and the points would then join them."""
+        """Without the terms: two bugs often share one, and the points would then join them."""
         shared = Needs.shared_by([*self.trail.failing.values(), *self.cases])
-        return replace(shared, dtypes=frozenset(), max_rank=None, loops=NO_LOOPS)
+        return replace(shared, dtypes=frozenset(), max_rank=None, terms=NO_TERMS)
 
 
 def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from slicecheck.diagnosis.loops import TERMS
+from slicecheck.diagnosis.terms import TERMS
 from slicecheck.diagnosis.traits import Needs, Traits
 
 _Options = Callable[[Needs, Needs], Iterator[Needs]]  # from what is needed so far, and what all failures share
 
 _LEAST_SIZE = 3  # nearly every call that cuts anything has sizes of 2
-_LEAST_TERM = 9  # one element may be a run of 8 bytes
+_LEAST_CASES = 3  # fewer share many terms by chance
 
 
-def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits]) -> Needs:
-    """`needs`, and the few things more that all the failing calls have and most of the passing ones lack."""
+def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits], cases: int) -> Needs:
+    """`needs`, and the few things more that all the failing calls have and most of the passing ones lack.
+
+    So many of the failing calls are `cases` of the run. The others were made from those.
+    """
     shared = Needs.shared_by(failing)
     left = list(filter(needs.met_by, passing))
     if shared.min_rank > 1 and any(call.rank < shared.min_rank for call in left):
@@ -32,9 +35,9 @@ def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits])
         return needs, left
 
     plain, left = narrowed(needs, left, _by_the_call)
-    # Some term of the loops nearly always helps by chance, so they are named only if most of what is left fails.
-    looped, left = narrowed(plain, left, _by_its_loops)
-    return looped if len(left) < len(failing) else plain
+    # Some term nearly always helps by chance, so they are named only if most of what is left fails.
+    detailed, left = narrowed(plain, left, _by_its_terms)
+    return detailed if len(left) < len(failing) and cases >= _LEAST_CASES else plain
 
 
 def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
@@ -46,7 +49,7 @@ def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
     yield from (replace(needs, features=needs.features | {feature}) for feature in sorted(shared.features - {"large"}))
 
 
-def _by_its_loops(needs: Needs, shared: Needs) -> Iterator[Needs]:
-    for i, least in enumerate(shared.loops):
-        if least >= (_LEAST_TERM if "{" in TERMS[i] else 1):
-            yield replace(needs, loops=(*needs.loops[:i], least, *needs.loops[i + 1 :]))
+def _by_its_terms(needs: Needs, shared: Needs) -> Iterator[Needs]:
+    for i, (least, worth_naming) in enumerate(zip(shared.terms, TERMS.values(), strict=True)):
+        if least >= worth_naming:
+            yield replace(needs, terms=(*needs.terms[:i], least, *needs.terms[i + 1 :]))

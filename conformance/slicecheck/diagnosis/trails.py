@@ -12,8 +12,8 @@ from slicecheck.diagnosis.bad_values import bad_value, least_on_that_value
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
-from slicecheck.diagnosis.loops import NO_LOOPS
 from slicecheck.diagnosis.search import minimize
+from slicecheck.diagnosis.terms import NO_TERMS
 from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.outcome import Outcome
@@ -61,8 +61,8 @@ class Trail:
         # A failure that is left on float32 seldom cares for the dtype, unless it is about a value.
         dtypes = frozenset() if self.case.dtype == "float32" and not self.of_value else shared.dtypes
         features = shared.features - _ONLY_AXIS if shared.max_rank == 1 else shared.features
-        # The failures that it presumably explains. A minimal call has most of its loops by chance.
-        self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features, loops=NO_LOOPS)
+        # The failures that it presumably explains. A minimal call has most of its terms by chance.
+        self.reach = replace(shared, dtypes=dtypes, max_rank=None, features=features, terms=NO_TERMS)
         self.core = shared.features & self.traits.core
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
-from slicecheck.diagnosis.loops import NO_LOOPS, TERMS, loops_of
+from slicecheck.diagnosis.terms import NO_TERMS, TERMS, terms_of
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
 from sliceoracle.ops.base import Window
@@ -70,7 +70,7 @@ class Traits(NamedTuple):
     rank: int
     features: frozenset[str]  # with the families of those that have one
     sizes: tuple[int, ...]  # as in SIZES
-    loops: tuple[int, ...]  # as in TERMS
+    terms: tuple[int, ...]  # as in TERMS
 
     @property
     def core(self) -> frozenset[str]:
@@ -101,8 +101,8 @@ def traits_of(case: Case) -> Traits:
         features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    sizes, loops = _sizes(case, windows), loops_of(case, windows)
-    return Traits(case.op, case.dtype, len(case.shape), features | families, sizes, loops)
+    sizes, terms = _sizes(case, windows), terms_of(case, windows)
+    return Traits(case.op, case.dtype, len(case.shape), features | families, sizes, terms)
 
 
 def breaches(features: Iterable[str]) -> set[str]:
@@ -142,7 +142,7 @@ class Needs:
     max_rank: int | None = None
     features: frozenset[str] = frozenset()
     sizes: tuple[int, ...] = (0,) * len(SIZES)  # the least of each
-    loops: tuple[int, ...] = NO_LOOPS
+    terms: tuple[int, ...] = NO_TERMS
 
     @staticmethod
     def shared_by(calls: Sequence[Traits]) -> Needs:
@@ -150,20 +150,20 @@ class Needs:
         ranks = [call.rank for call in calls]
         features = frozenset.intersection(*(call.features for call in calls))
         sizes = tuple(map(min, zip(*(call.sizes for call in calls), strict=True)))
-        loops = tuple(map(min, zip(*(call.loops for call in calls), strict=True)))
-        return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes, loops)
+        terms = tuple(map(min, zip(*(call.terms for call in calls), strict=True)))
+        return Needs(frozenset(call.dtype for call in calls), min(ranks), max(ranks), features, sizes, terms)
 
     @property
     def least_input(self) -> int:
         return self.sizes[SIZES.index(_INPUT)]
 
     def or_else(self, other: Needs) -> Needs:
-        """The features, least rank, sizes and loops that a call has if it meets either."""
+        """The features, least rank, sizes and terms that a call has if it meets either."""
         return Needs(
             min_rank=min(self.min_rank, other.min_rank),
             features=self.features & other.features,
             sizes=tuple(map(min, self.sizes, other.sizes)),
-            loops=tuple(map(min, self.loops, other.loops)),
+            terms=tuple(map(min, self.terms, other.terms)),
         )
 
     def met_by(self, call: Traits) -> bool:
@@ -173,7 +173,7 @@ class Needs:
             and self.min_rank <= call.rank
             and (self.max_rank is None or call.rank <= self.max_rank)
             and all(size >= least for size, least in zip(call.sizes, self.sizes, strict=True))
-            and all(term >= least for term, least in zip(call.loops, self.loops, strict=True))
+            and all(term >= least for term, least in zip(call.terms, self.terms, strict=True))
         )
 
     def filter(self, ops: Iterable[str]) -> Filter:
@@ -188,5 +188,5 @@ class Needs:
         """The rest, in words."""
         yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
         yield from (
-            words.format(least) for words, least in zip(SIZES + TERMS, self.sizes + self.loops, strict=True) if least
+            words.format(least) for words, least in zip((*SIZES, *TERMS), self.sizes + self.terms, strict=True) if least
         )

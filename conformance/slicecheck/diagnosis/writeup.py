@@ -44,7 +44,8 @@ def write_up(
     if first.of_value:  # its call is not tried in other dtypes, which may not hold the value
         dtype_matters = sum(call.dtype not in shared.dtypes for call in passing) > len(passing) / 2
     features = shared.features & (first.traits.core | {"in-context"})
-    needs = needs_of(Needs(shared.dtypes if dtype_matters else frozenset(), features=features), failing, passing)
+    needs = Needs(shared.dtypes if dtype_matters else frozenset(), features=features)
+    needs = needs_of(needs, failing, passing, len(members))
     rule, others = needs.filter(ops), tuple(needs.others())
 
     ids = {result.id for result in own}
