@@ -34,6 +34,21 @@ def test_a_wrong_test_for_an_even_split_is_one_bug():
     assert sum(cause.fitting.values()) == len(fitting)
 
 
+def test_a_test_for_an_even_split_with_its_operands_swapped_is_one_bug():
+    (cause,) = Study(split_that_refuses(lambda length, count: length and count % length), entries("split")).causes
+    assert {result.outcome for result in cause.members} == {"refused", "accepted"}
+
+
+def test_a_wrong_test_is_one_bug_although_its_words_serve_a_second_rule():
+    def kernel(call):
+        if call.params.num_splits < 1:
+            raise Refused("uneven")
+        return split_that_refuses(lambda length, count: count > length)(call)
+
+    (cause,) = Study(kernel, entries("split")).causes
+    assert {result.outcome for result in cause.members} == {"refused", "accepted"}
+
+
 @pytest.mark.parametrize(
     ("lacks", "gaps"), [(lambda ys: not all(y.size for y in ys), 1), (lambda ys: sum(y.size for y in ys) > 255, 0)]
 )
@@ -98,3 +113,17 @@ def test_a_run_time_axis_that_is_read_too_early_is_one_bug():
     (cause,) = Study(kernel, entries("split")).causes
     assert any("breaks-axis-range" in result.features for result in cause.members)
     assert "run-time indices" in cause.title
+
+
+def test_the_length_of_the_wrong_axis_is_one_bug_although_it_first_shows_in_a_shape():
+    def kernel(call):
+        x, axis, count = call.input, call.params.axis, call.params.num_splits
+        if not -x.ndim <= axis < x.ndim or count < 1:
+            raise Refused("bad operand")
+        mirrored = x.ndim - 1 - axis % x.ndim
+        if x.shape[mirrored] % count:
+            raise Refused("uneven")
+        return np.split(x, count, mirrored)
+
+    (cause,) = Study(kernel, entries("split"), 1500).causes
+    assert {result.outcome for result in cause.members} == {"wrong", "refused", "accepted"}

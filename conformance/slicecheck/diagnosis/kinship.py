@@ -11,7 +11,7 @@ from slicecheck.diagnosis.census import Census, Group, Scope
 from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.descriptions import fit_one_description
 from slicecheck.diagnosis.likeness import Suspect, may_be_one
-from slicecheck.diagnosis.nesting import lies_within
+from slicecheck.diagnosis.nesting import is_foreseen, lies_within
 from slicecheck.diagnosis.slips import same_slip
 from slicecheck.diagnosis.trails import Link
 from slicecheck.diagnosis.traits import Needs
@@ -29,7 +29,7 @@ def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census, checks:
         if same_slip(ours[0].trail, theirs[0].trail) or _alike_on_average(ours, theirs, weigh):
             yield ours[0].trail, theirs[0].trail
     for ours, theirs in itertools.permutations(bugs, 2):
-        if checks.fail_both(ours[0].trail, theirs[0].trail):
+        if any(checks.fail_both(legal.trail, theirs[0].trail) for legal in ours):
             yield ours[0].trail, theirs[0].trail
     groups = list(filter(None, map(_group, bugs)))
     for first, second in itertools.combinations(groups, 2):
@@ -37,6 +37,7 @@ def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census, checks:
             yield first.trails[0], second.trails[0]
     for inner in groups:
         outer = [group for group in groups if lies_within(inner, group, census)]
+        outer = outer or [group for group in groups if is_foreseen(inner, group, census)]
         if len(outer) == 1:  # or it would tie two bugs together
             yield inner.trails[0], outer[0].trails[0]
 

@@ -5,8 +5,11 @@ So one bug can leave a group of failures within another, with no edge between th
 
 from __future__ import annotations
 
+import statistics
+
 from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.census import Census, Group
+from slicecheck.diagnosis.forecast import share_struck
 from slicecheck.diagnosis.looks import Look
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
@@ -14,6 +17,8 @@ from slicecheck.results.outcome import Outcome
 # Of the cases that the inner group's description fits, this share are the outer one's.
 _BESIDE_A_CRASH, _AMONG_VALUES = 0.45, 0.7
 _SURROUNDED, _LEAST = 0.7, 4  # the share of the calls around a minimal one, and the fewest that count
+_FORESEEN = 0.8  # of the inner group's cases
+_NARROW = 0.5  # a bug that fails more of the cases would reach those of a second bug by chance
 
 
 def lies_within(inner: Group, outer: Group, census: Census) -> bool:
@@ -29,6 +34,19 @@ def lies_within(inner: Group, outer: Group, census: Census) -> bool:
     if crash:
         return share > _BESIDE_A_CRASH or (2 * among >= own and _is_surrounded(a, outer))
     return share > _AMONG_VALUES
+
+
+def is_foreseen(inner: Group, outer: Group, census: Census) -> bool:
+    """Whether the outer bug would have failed the inner one's cases anyway. A second bug would reach further."""
+    outcomes = {group.trails[0].result.outcome for group in (inner, outer)}
+    if len(inner.cases) >= len(outer.cases) or not outcomes <= {Outcome.WRONG, Outcome.CRASH}:
+        return False
+    if not inner.scope.ops <= outer.scope.ops or statistics.fmean(map(outer.scope.covers, inner.cases)) < _FORESEEN:
+        return False
+    passing = [call for call in census.right if call.op in outer.scope.ops]
+    failing = sum(call.op in inner.scope.ops for call in outer.cases)
+    peers = failing + sum(call.op in inner.scope.ops and call.dtype in outer.scope.needs.dtypes for call in passing)
+    return 0 < failing <= _NARROW * peers and share_struck(outer.cases, passing, inner.cases) > _FORESEEN
 
 
 def _needs_as_much(inner: Trail, outer: Trail) -> bool:
