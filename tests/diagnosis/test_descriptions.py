@@ -97,3 +97,27 @@ def test_a_stride_and_a_column_with_bugs_of_their_own_stay_apart(slices):
 
     causes = Study(kernel, slices, 1500, without=ALL_FAULTS).causes
     assert sorted(cause.filter.op for cause in causes) == [("slice",), ("strided_slice",)]
+
+
+def length_with_two_slips(p, entry, length):
+    """Of a reversal whose open end is wrapped as -1, and whose begin is clamped one past the last element."""
+    begin, end = p.begin[entry], -1 if p.end_mask >> entry & 1 else p.end[entry] + p.offset * p.begin[entry]
+    begin, end = (max(index + length if index < 0 else index, -1) for index in (begin, end))
+    begin = length - 1 if p.begin_mask >> entry & 1 else min(begin, length)
+    return len(range(begin, min(end, length - 1), p.strides[entry]))
+
+
+def test_two_bugs_of_a_reversal_stay_apart_since_each_has_a_far_better_description_alone():
+    def kernel(call):
+        p, (y,) = call.params, right(call)
+        shape, axis, place, kinds = list(y.shape), 0, 0, p.kinds()
+        span = call.input.ndim - kinds.count("range") - kinds.count("shrink")
+        for entry, kind in enumerate(kinds):
+            if kind == "range" and p.strides[entry] < 0:
+                shape[place] = length_with_two_slips(p, entry, call.input.shape[axis])
+            axis += span if kind == "ellipsis" else kind != "new-axis"
+            place += span if kind == "ellipsis" else kind != "shrink"
+        return [np.resize(y, shape)]
+
+    causes = Study(kernel, chosen(op=("strided_slice",)), 2000, without=ALL_FAULTS).causes
+    assert [{"end-mask", "clamped-begin"} & set(c.filter.having) for c in causes] == [{"end-mask"}, {"clamped-begin"}]

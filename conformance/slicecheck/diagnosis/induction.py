@@ -33,6 +33,11 @@ class Match(NamedTuple):
     weight: float = 1.0  # what its conditions leave of its score
 
 
+def bits_to_pick(hits: int, misses: int) -> float:
+    """How long it takes to say which of so many cases are the hits."""
+    return (math.lgamma(hits + misses + 2) - math.lgamma(hits + 1) - math.lgamma(misses + 1)) / math.log(2)
+
+
 class Index:
     def __init__(self, subjects: Sequence[Classed]) -> None:
         self.subjects = subjects
@@ -104,9 +109,8 @@ class Index:
         """
 
         def length(found: Match) -> tuple[float, Match]:
-            hits, misses = wanted.bit_count(), (found.cases & unwanted).bit_count()
-            which = math.lgamma(hits + misses + 2) - math.lgamma(hits + 1) - math.lgamma(misses + 1)
-            return which / math.log(2) - _BITS * math.log(found.weight), found
+            which = bits_to_pick(wanted.bit_count(), (found.cases & unwanted).bit_count())
+            return which - _BITS * math.log(found.weight), found
 
         best = length(Match(start, self.taken(start)))
         while True:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.checks import Checks
-from slicecheck.diagnosis.kinship import kin
+from slicecheck.diagnosis.descriptions import need_two_descriptions
+from slicecheck.diagnosis.kinship import group_of, kin
 from slicecheck.diagnosis.likeness import Suspect, keeps_to, may_be_one, signs
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.results.outcome import Outcome
 from sliceoracle.classes import CaseClass
 from sliceoracle.dtypes import DTYPES
 
-_SURE = 4.0  # points
+_SURE, _SLIGHT = 4.0, 2.0  # points
 
 
 @dataclass
@@ -59,29 +60,45 @@ def join(
             return -math.inf
         return weigh(first, second)
 
-    bugs: list[Bug] = []
-    placed: dict[Suspect, Bug] = {}
-    for suspect in sorted(suspects, key=_simplicity):
-        options = ((points(bug.trails[0], earlier, suspect), bug) for earlier, bug in placed.items())
-        most, bug = max([(0.0, Bug()), *options], key=lambda option: option[0])
-        if not bug.trails:
-            bugs.append(bug)
-        elif suspect.cases and (most < _SURE or suspect.trail.manner != bug.trails[0].manner):
-            bug.doubts[suspect.trail] = most
-        bug.trails.append(suspect.trail)
-        placed[suspect] = bug
-    for a, b in same_bytes:
-        root = next(bug.trails[0] for bug in bugs if a in bug.trails)
-        if a.families <= root.families and a.traits.rank <= root.traits.rank and a.manner == root.manner:
-            _merge(bugs, a, b)  # a trail that needs more than its bug's first may be there by mistake
+    def joined(least: float) -> list[Bug]:
+        bugs: list[Bug] = []
+        placed: dict[Suspect, Bug] = {}
+        for suspect in sorted(suspects, key=_simplicity):
+            options = ((points(bug.trails[0], earlier, suspect), bug) for earlier, bug in placed.items())
+            most, bug = max([(least, Bug()), *options], key=lambda option: option[0])
+            if not bug.trails:
+                bugs.append(bug)
+            elif suspect.cases and (most < _SURE or suspect.trail.manner != bug.trails[0].manner):
+                bug.doubts[suspect.trail] = most
+            bug.trails.append(suspect.trail)
+            placed[suspect] = bug
+        for a, b in same_bytes:
+            root = next(bug.trails[0] for bug in bugs if a in bug.trails)
+            if a.families <= root.families and a.traits.rank <= root.traits.rank and a.manner == root.manner:
+                _merge(bugs, a, b)  # a trail that needs more than its bug's first may be there by mistake
+        for a, b in links:
+            # An experiment turned the one failure into the other, or gave one answer for the calls of two groups.
+            if a.manner != b.manner or (suspect_of[a].cases and suspect_of[b].cases and not _shrank_far(a, b)):
+                _merge(bugs, a, b)
+        for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census, checks):
+            _merge(bugs, a, b, points=0)
+        return bugs
+
     suspect_of = {suspect.trail: suspect for suspect in suspects}
-    for a, b in links:
-        # An experiment turned the one failure into the other, or gave one answer for the calls of two groups.
-        if a.manner != b.manner or (suspect_of[a].cases and suspect_of[b].cases and not _shrank_far(a, b)):
-            _merge(bugs, a, b)
-    for a, b in kin([[suspect_of[trail] for trail in bug.trails] for bug in bugs], weigh, census, checks):
-        _merge(bugs, a, b, points=0)
-    return bugs
+    likely, firm = joined(least=0), joined(least=_SLIGHT)
+    return [part for bug in likely for part in _borne_out(bug, firm, suspect_of, census)]
+
+
+def _borne_out(bug: Bug, firm: list[Bug], suspect_of: Mapping[Trail, Suspect], census: Census) -> Iterator[Bug]:
+    """The bug, and those of its `firm` parts that were joined on slight evidence, which the run speaks against."""
+    parts = [part for part in firm if set(part.trails) <= set(bug.trails)]
+    for part in sorted(parts, key=lambda part: sum(len(suspect_of[trail].cases) for trail in part.trails))[:-1]:
+        rest = [trail for trail in bug.trails if trail not in part.trails]
+        ours, theirs = (group_of([suspect_of[trail] for trail in trails]) for trails in (part.trails, rest))
+        if ours and theirs and need_two_descriptions(ours, theirs, census):
+            yield part
+            bug = Bug(rest, {trail: bug.doubts[trail] for trail in rest[1:] if trail in bug.doubts})
+    yield bug
 
 
 def _shrank_far(asked: Trail, reached: Trail) -> bool:

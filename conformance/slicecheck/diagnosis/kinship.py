@@ -31,7 +31,7 @@ def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census, checks:
     for ours, theirs in itertools.permutations(bugs, 2):
         if any(checks.fail_both(legal.trail, theirs[0].trail) for legal in ours):
             yield ours[0].trail, theirs[0].trail
-    groups = list(filter(None, map(_group, bugs)))
+    groups = list(filter(None, map(group_of, bugs)))
     for first, second in itertools.combinations(groups, 2):
         if fit_one_description(first, second, census):
             yield first.trails[0], second.trails[0]
@@ -50,7 +50,7 @@ def _alike_on_average(ours: Sequence[Suspect], theirs: Sequence[Suspect], weigh:
     return possible and statistics.fmean(itertools.starmap(weigh, pairs)) > _ALIKE
 
 
-def _group(suspects: Sequence[Suspect]) -> Group | None:
+def group_of(suspects: Sequence[Suspect]) -> Group | None:
     valid = [suspect for suspect in suspects if suspect.trail.result.klass == CaseClass.VALID]
     trails, cases = [suspect.trail for suspect in valid], [traits for suspect in valid for traits in suspect.cases]
     if not cases:
