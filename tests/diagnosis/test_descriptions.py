@@ -8,7 +8,7 @@ from slicecheck.adapters.reference import run as right
 from slicecheck.diagnosis.loops import nest
 from sliceoracle.call import legal_windows
 from sliceoracle.ops.strided_slice.params import StridedSlice
-from studies import ALL_FAULTS, Study, chosen
+from studies import ALL_FAULTS, Study, chosen, refusing
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +87,14 @@ def test_a_new_axis_and_a_shrink_that_are_refused_in_other_words_are_two_bugs():
 
     entries = chosen(4, op=("strided_slice",), dtype=("float32", "int32"))
     assert len(Study(kernel, entries, 1500, without=ALL_FAULTS).causes) == 2
+
+
+@pytest.mark.parametrize("other", ["ellipsis", "shrink"])
+def test_two_features_that_are_refused_in_the_same_words_are_two_gaps(other):
+    kernel = refusing(lambda call: {"new-axis", other} & set(call.params.kinds()))
+    study = Study(kernel, chosen(4, op=("strided_slice",), dtype=("float32", "int32")), 1500)
+    assert sorted(cause.filter.having for cause in study.causes) == sorted([("new-axis",), (other,)])
+    assert all(cause.not_implemented for cause in study.causes)
 
 
 def test_a_stride_and_a_column_with_bugs_of_their_own_stay_apart(slices):

@@ -8,6 +8,7 @@ from slicecheck.diagnosis.census import Census, Group, Scope
 from slicecheck.diagnosis.induction import bits_to_pick
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs
+from slicecheck.results.outcome import Outcome
 
 _DENSE = 0.6  # of the cases that the description fits, at least this share are their failures
 _NARROW = 0.5  # it fits at most this share of the cases in their operators and dtypes
@@ -47,8 +48,11 @@ def _may_share_a_line(a: Trail, b: Trail) -> bool:
     """Two bugs that merely need the same are told apart by how and where they fail."""
     if a.of_value or b.of_value or bool(a.case.context) != bool(b.case.context):
         return False
+    nested = a.core <= b.core or b.core <= a.core
+    if a.result.outcome == b.result.outcome == Outcome.REFUSED and not nested:
+        return False  # each feature may be a gap
     values = [trail.result.reason == "values" for trail in (a, b)]
     if a.case.op != b.case.op:
         return all(values)  # operators share a copy, but little else
     # A stray index gives wrong values here, and anything there. Otherwise another way to fail means another line.
-    return a.manner == b.manner or (any(values) and (a.core <= b.core or b.core <= a.core))
+    return a.manner == b.manner or (any(values) and nested)
