@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart.
 
 A catalogued fault is left out of the catalogue while it is measured. The kernels in `planted` had no part in choosing
-the rules or the points. To keep them a fair test, do not tune on them.
+the limits or the points. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations
