@@ -12,12 +12,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from slicecheck.diagnosis.induction import as_bits
 from slicecheck.diagnosis.traits import Traits
 from sliceoracle.dtypes import DTYPES, Array
 
 _TREES = 20
 _TRIED = 0.3  # the share of the questions that a branch may choose from
-_STEPS = 16  # thresholds on each number, at most
+_STEPS = 16  # thresholds on each number, besides its four least values
 
 
 def share_struck(failing: Sequence[Traits], passing: Sequence[Traits], others: Sequence[Traits]) -> float:
@@ -52,11 +53,7 @@ def _questions(calls: Sequence[Traits]) -> Iterator[int]:
     for i, call in enumerate(calls):
         for mark in (call.op, call.dtype, *call.features):
             having[mark][i] = True
-    yield from (_bits(having[mark]) for mark in sorted(having))
+    yield from (as_bits(having[mark]) for mark in sorted(having))
     for column in np.array([(DTYPES[c.dtype].bits, c.rank, *c.sizes, *c.terms) for c in calls], float).T:
         values = np.unique(column)
-        yield from (_bits(column > value) for value in (*values[:4], *values[4 :: 1 + len(values) // _STEPS]))
-
-
-def _bits(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        yield from (as_bits(column > value) for value in (*values[:4], *values[4 :: 1 + len(values) // _STEPS]))

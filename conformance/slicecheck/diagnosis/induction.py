@@ -15,6 +15,7 @@ import numpy as np
 
 from slicecheck.corpus.filters import Filter, Subject
 from slicecheck.corpus.smaller import CONVERTED
+from sliceoracle.dtypes import Array
 
 _BEAM, _DEPTH = 6, 5
 _ANY = Filter()
@@ -31,6 +32,10 @@ class Match(NamedTuple):
     filter: Filter
     cases: int  # all that it takes, wanted or not
     weight: float = 1.0  # what its conditions leave of its score
+
+
+def as_bits(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def bits_to_pick(hits: int, misses: int) -> float:
@@ -61,7 +66,7 @@ class Index:
     def bits(self, positions: Iterable[int]) -> int:
         flags = np.zeros(len(self.subjects), np.uint8)
         flags[list(positions)] = 1
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        return as_bits(flags)
 
     def positions(self, cases: int) -> list[int]:
         packed = np.frombuffer(cases.to_bytes(len(self.subjects) // 8 + 1, "little"), np.uint8)

@@ -35,9 +35,11 @@ def needs_of(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits],
         return needs, left
 
     plain, left = narrowed(needs, left, _by_the_call)
+    if cases < _LEAST_CASES:
+        return plain
     # Some term nearly always helps by chance, so they are named only if most of what is left fails.
     detailed, left = narrowed(plain, left, _by_its_terms)
-    return detailed if len(left) < len(failing) and cases >= _LEAST_CASES else plain
+    return detailed if len(left) < len(failing) else plain
 
 
 def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
