@@ -5,6 +5,7 @@ Its argument is a file descriptor that holds the addresses. It imports little: a
 
 # ruff: noqa: PTH119, PTH123  # pathlib takes longer to import than all the rest to run
 
+import bisect
 import mmap
 import os
 import struct
@@ -13,7 +14,8 @@ import sys
 _SHOWN_FRAMES = 16
 _NAME_LENGTH = 160
 _FUNCTION_SYMBOL, _LOADED_SEGMENT, _SYMBOL_TABLES = 2, 1, (2, 11)  # STT_FUNC, PT_LOAD, SHT_SYMTAB and SHT_DYNSYM
-_SYSTEM = ("libc.", "libc-", "libpthread", "libstdc++", "libc++", "libgcc_s", "ld-linux", "?")
+_UNWIND_SEGMENT, _UNWIND_FORMAT = 0x6474E550, b"\x01\x1b\x03\x3b"  # PT_GNU_EH_FRAME, with a table of 32-bit offsets
+_SYSTEM = ("libc.", "libc-", "libc_malloc", "libpthread", "libstdc++", "libc++", "libgcc_s", "ld-linux", "?")
 _PYTHON = ("python", "libpython", "libffi", "_ctypes")
 
 
@@ -22,6 +24,13 @@ class Frame:
         self.path, self.file = path, os.path.basename(path) or "?"
         self.offset = offset  # in the file, until `name_frames` makes it the address that `addr2line` takes
         self.function = ""
+        self.start = 0  # the address of its function, which even a stripped file knows
+
+    def site(self) -> str:
+        """The same for every crash in one function."""
+        if self.function:
+            return f"{short_name(self.function)} ({self.file})"
+        return f"the function at {self.file}+{self.start:#x}" if self.start else self.place()
 
     def place(self) -> str:
         return f"{self.file}+{self.offset:#x}" if self.path else "no file"
@@ -37,8 +46,7 @@ def main(descriptor: int) -> None:
         return
     # `abort` and `memcpy` are where it died, but their caller is at fault.
     site = next((frame for frame in frames if not frame.file.startswith(_SYSTEM)), frames[0])
-    where = f"{short_name(site.function)} ({site.file})" if site.function else site.place()
-    lines = ["", f"slicecheck: crashed in {where}"]  # the last words before it may lack their newline
+    lines = ["", f"slicecheck: crashed in {site.site()}"]  # the last words before it may lack their newline
     lines += [f"  #{n} {frame.function[:_NAME_LENGTH] or '?'} ({frame.place()})" for n, frame in enumerate(frames)]
     os.write(2, os.fsencode("\n".join(lines) + "\n"))
 
@@ -75,11 +83,17 @@ def name_frames(path: str, frames: list[Frame]) -> None:
                 if kind == _LOADED_SEGMENT and offset <= frame.offset < offset + size:
                     frame.offset += address - offset
                     break
+        for kind, offset, address, size in segments:
+            if kind == _UNWIND_SEGMENT and elf[offset : offset + 4] == _UNWIND_FORMAT:
+                starts = memoryview(elf)[offset + 12 : offset + size].cast("i")[::2]
+                for frame in frames:
+                    if place := bisect.bisect(starts, frame.offset - address):
+                        frame.start = address + starts[place - 1]
         sections = [struct.unpack_from("<4xI16xQQI", elf, sections_at + 64 * i) for i in range(section_count)]
         for kind, offset, size, link in sections:
             if kind in _SYMBOL_TABLES:
                 _name_from_table(elf, elf[offset : offset + size], sections[link][1], frames)
-    except (OSError, ValueError, IndexError, struct.error):
+    except (OSError, ValueError, TypeError, IndexError, struct.error):
         pass
 
 

@@ -27,6 +27,9 @@ void in_libc() { copy_rows(); }
 void in_template() { ops::Copy<float>(1); }
 void in_thread() { std::thread([] { ops::Copy<int>(1); }).join(); }
 void in_many_threads() { for (int i = 0; i < 8; i++) std::thread([] { ops::Copy<int>(1); }).detach(); pause(); }
+static void copy(int second) { if (second) nowhere[9] = 2; else *nowhere = 1; }
+void first_write() { copy(0); }
+void second_write() { copy(1); }
 void divides() { zero = 5 / zero; }
 void traps() { __builtin_trap(); }
 void throws() { throw std::runtime_error("uncaught"); }
@@ -104,7 +107,14 @@ def test_callers_are_listed_up_to_the_interpreter(library):
 def test_without_symbols_the_site_is_the_same_in_every_run(tmp_path):
     stripped = build(tmp_path, "-s")
     first, second = (crash_site(crash(stripped, "in_libc")[1]) for _ in range(2))
-    assert first == second and first.startswith("libcrash.so+0x")
+    assert first == second and first.startswith("the function at libcrash.so+0x")
+
+
+def test_without_symbols_two_crashes_in_one_function_have_one_site(tmp_path):
+    stripped = build(tmp_path, "-s")
+    first, second, other = (crash(stripped, name)[1] for name in ("first_write", "second_write", "in_libc"))
+    assert crash_site(first) == crash_site(second) != crash_site(other)
+    assert first.splitlines()[2] != second.splitlines()[2]
 
 
 def test_the_site_is_found_after_a_line_that_was_not_ended(library):
