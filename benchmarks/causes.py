@@ -21,10 +21,11 @@ from msgspec.structs import replace
 from slicecheck.adapters.host import answer
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.selection import Selection
-from slicecheck.diagnosis.causes import Cause, manner
+from slicecheck.diagnosis.causes import Cause
 from slicecheck.diagnosis.experiments import investigate
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.grouping import find_causes
+from slicecheck.diagnosis.manners import manner
 from slicecheck.results.controls import with_controls
 from slicecheck.results.judge import judge
 from slicecheck.results.outcome import FAILURES

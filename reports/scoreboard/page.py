@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from string import Template
 
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.reporting.markdown import table
 from slicecheck.results.outcome import DEATHS, Outcome
 from slicecheck.results.result import Result

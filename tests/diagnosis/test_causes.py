@@ -11,10 +11,10 @@ from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.selection import SelectionRecord
-from slicecheck.diagnosis.causes import evidence
 from slicecheck.diagnosis.gaps import find_gaps, gap_lines
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.diagnosis.lab import certain_class
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.gating.baseline import Baseline
 from slicecheck.gating.update import updated
 from slicecheck.results.detail import History

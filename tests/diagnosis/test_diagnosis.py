@@ -10,8 +10,9 @@ from slicecheck.adapters.host import answer
 from slicecheck.adapters.reference import run as right
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.selection import Selection, load_one
-from slicecheck.diagnosis.causes import describe, evidence
+from slicecheck.diagnosis.causes import describe
 from slicecheck.diagnosis.grouping import find_causes
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.result import result_of
 from slicecheck.strength.catalogue import FAULTS
 from sliceoracle.errors import POISON, Refused

@@ -7,7 +7,7 @@ from slicecheck.commands import _options
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import load_one
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.diagnosis.search import shrink
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from slicecheck.adapters.decoys import OWN_INDICES
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
 from slicecheck.diagnosis.habits import pattern_in_words
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
-from slicecheck.support.text import counted, listed
-from slicecheck.workers.backtrace import crash_site
+from slicecheck.support.text import listed
 from sliceoracle.classes import CaseClass
 from sliceoracle.contexts import CONTEXTS
-from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
 
 _WORDS = {
@@ -58,9 +55,6 @@ _SYMPTOMS = {
     "skipped": "skipped",
     "state": "the next legal call goes wrong",
 }
-# What differs between two messages from one line of a kernel: folders, numbers, and the dtype's and operator's names.
-_NAMES = "|".join(sorted((name.replace("_", "_?") for name in (*DTYPES, *OPS, "float")), key=len, reverse=True))
-_VARIABLE = re.compile(rf"\S*/|0x[0-9a-f]+|{_NAMES}|[^a-z]")
 _DTYPES = 6  # that a title names
 _DID_NOT_RUN = (Outcome.SKIPPED, Outcome.INCONCLUSIVE, Outcome.NOT_RUN)
 
@@ -176,15 +170,6 @@ def smallest_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=place)
 
 
-def manner(result: Result) -> tuple[str, str]:
-    """How a call fails, less all that changes with the call. A refusal in other words comes from another line."""
-    if result.outcome in (Outcome.REFUSED, Outcome.ERROR, Outcome.SKIPPED):
-        return result.outcome, " ".join(_VARIABLE.sub(" ", _own_evidence(result).lower()).split())
-    if result.outcome == Outcome.CRASH:
-        return result.outcome, crash_site(result.log)
-    return result.outcome, result.reason
-
-
 def describe(rule: Filter, others: Sequence[str] = ()) -> str:
     """Such as "SLICE on int8 at rank 5 with negative begin"."""
     every = not rule.op or set(rule.op) == set(OPS)
@@ -246,29 +231,3 @@ def symptoms(members: Sequence[Result], most: int = 2) -> str:
     seen = ((r.detail.symptom or r.reason) if r.outcome == Outcome.WRONG else r.outcome for r in members)
     counts = Counter(_SYMPTOMS.get(str(symptom), "wrong values") for symptom in seen).most_common(most)
     return " or ".join(text for i, (text, count) in enumerate(counts) if not i or count > len(members) / 5)
-
-
-def evidence(result: Result) -> str:
-    """The one line that says most about a failure."""
-    if not (after := result.after):
-        return _own_evidence(result)
-    latest = f", the last of them {after.last[-1]}" if after.last else ""
-    return f"only after {counted(after.calls, 'other call')}{latest}: {_own_evidence(result)}"
-
-
-def _own_evidence(result: Result) -> str:
-    printed = [line.strip() for line in result.log.splitlines() if re.match(r"(?!INFO|I\d{4} ).*[A-Za-z]", line)]
-    if result.outcome == Outcome.REFUSED:  # the reason is in the kernel's words, and not in our notes or a decoy's
-        own = max((i for i, line in enumerate(printed) if line == f"slicecheck: {OWN_INDICES}"), default=0)
-        printed = [line for line in printed[own:] if not line.startswith("slicecheck: ")]
-    telling = next((line for line in printed if line.startswith("SUMMARY:")), printed[0] if printed else "")
-    telling = telling.removeprefix("slicecheck: ")
-    told = result.detail.text
-    if result.outcome in (Outcome.WRONG, Outcome.ACCEPTED):
-        return told if told and result.reason in ("", "values", "shape") else result.message
-    message = result.message.strip().partition("\n")[0]
-    return (
-        f"{message} ({telling[:200]})"
-        if telling and result.outcome not in (Outcome.ERROR, Outcome.SKIPPED)
-        else message or result.outcome
-    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.terms import TERMS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import SIZES, Needs, Traits, traits_of

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import breaches
 from slicecheck.results.outcome import Outcome

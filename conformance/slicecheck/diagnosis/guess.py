@@ -11,8 +11,9 @@ from dataclasses import replace
 from typing import Any
 
 from slicecheck.corpus.filters import Filter
-from slicecheck.diagnosis.causes import manner, symptoms
+from slicecheck.diagnosis.causes import symptoms
 from slicecheck.diagnosis.induction import Index, Match
+from slicecheck.diagnosis.manners import manner
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 

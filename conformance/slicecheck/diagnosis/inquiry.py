@@ -9,10 +9,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.causes import is_right_alone, manner
+from slicecheck.diagnosis.causes import is_right_alone
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
 from slicecheck.diagnosis.looks import Look, look
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.restating import restated
 from slicecheck.diagnosis.room import with_more_room
 from slicecheck.diagnosis.trails import Link, Trail, follow

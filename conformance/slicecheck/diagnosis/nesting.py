@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import statistics
 
-from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.census import Census, Group
 from slicecheck.diagnosis.forecast import share_struck
 from slicecheck.diagnosis.looks import Look
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.results.outcome import Outcome
 

@@ -10,9 +10,9 @@ from slicecheck.corpus import values
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import with_dtype
 from slicecheck.corpus.spelling import as_stride, whole_and_part
-from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import first_wrong
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.variations import in_pairs, with_another_axis
 from slicecheck.results.explain import digest

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.smaller import counting, is_step, smaller
-from slicecheck.diagnosis.causes import manner
+from slicecheck.diagnosis.manners import manner
 from slicecheck.results.result import Result
 from slicecheck.running.oracle import Oracle
 from slicecheck.running.runner import Runner

@@ -9,9 +9,9 @@ from functools import partial
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller
 from slicecheck.diagnosis.bad_values import bad_value, least_on_that_value
-from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.terms import NO_TERMS
 from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.spelling import as_operator
-from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.lab import Lab
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.variations import with_another_axis
 from slicecheck.results.result import Result

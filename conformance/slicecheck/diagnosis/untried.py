@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.causes import manner
 from slicecheck.diagnosis.looks import look
+from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import family, traits_of
 from slicecheck.results.outcome import Outcome

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slicecheck.corpus.filters import Filter
-from slicecheck.diagnosis.causes import Cause, describe, evidence, manner
+from slicecheck.diagnosis.causes import Cause, describe
 from slicecheck.diagnosis.gaps import Gap, find_gaps
 from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.diagnosis.guess import Guesser
+from slicecheck.diagnosis.manners import evidence, manner
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, kind
 from slicecheck.results.result import Result

@@ -16,7 +16,7 @@ import pytest
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.keys import as_name
 from slicecheck.corpus.selection import Corpus
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from slicecheck.results.run import AdapterRecord, Run

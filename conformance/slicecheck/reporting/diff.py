@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.controls import is_refusal
 from slicecheck.results.outcome import GRADE, Outcome
 from slicecheck.results.result import Result

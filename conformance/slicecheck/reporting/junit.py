@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.reporting.summary import Summary
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from slicecheck.adapters.host import AdapterHost
 from slicecheck.corpus.entries import CorpusEntry
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.controls import with_controls
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result, result_of

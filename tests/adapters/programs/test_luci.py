@@ -8,7 +8,7 @@ import pytest
 from slicecheck.adapters.host import answer
 from slicecheck.adapters.loading import load_adapter
 from slicecheck.corpus.selection import load_one
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.result import result_of
 from slicecheck.running.runner import Runner, Setup
 from slicecheck.session import settings

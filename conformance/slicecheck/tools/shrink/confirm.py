@@ -15,7 +15,7 @@ from slicecheck.adapters.decoys import kernel_decoy
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import expected_arrays
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.judge import demanded
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result

@@ -11,7 +11,7 @@ from slicecheck.corpus.casefile import dump_cases
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.goldens import dump_goldens, golden_path
 from slicecheck.corpus.locate import SUFFIXES
-from slicecheck.diagnosis.causes import evidence
+from slicecheck.diagnosis.manners import evidence
 from slicecheck.results.result import Result
 from slicecheck.support.errors import InputError
 from slicecheck.support.files import shown, why_unwritable, write_files
