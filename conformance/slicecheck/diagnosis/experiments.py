@@ -10,8 +10,9 @@ from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.causes import smallest_first
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.checks import Checks
+from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.gaps import find_gaps
-from slicecheck.diagnosis.inquiry import Failure, Inquiry, fits
+from slicecheck.diagnosis.inquiry import Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
 from slicecheck.diagnosis.lab import Ask, Lab, Spent
 from slicecheck.diagnosis.likeness import Suspect

@@ -1,24 +1,21 @@
-"""Which failures are shrunk and varied, in what order, and which trail explains each."""
+"""Which failures are shrunk and varied, and which trail explains each."""
 
 from __future__ import annotations
 
-import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from slicecheck.corpus.case import Case
-from slicecheck.diagnosis.causes import is_right_alone
+from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
-from slicecheck.diagnosis.looks import Look, look
-from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.restating import restated
 from slicecheck.diagnosis.room import with_more_room
 from slicecheck.diagnosis.trails import Link, Trail, follow
-from slicecheck.diagnosis.traits import Needs, Traits, traits_of
+from slicecheck.diagnosis.traits import Needs
 from slicecheck.diagnosis.translation import as_slice, in_other_operators
+from slicecheck.diagnosis.turns import in_turn
 from slicecheck.diagnosis.twins import Twins
 from slicecheck.diagnosis.untried import needing_its_masks, needing_its_type
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
@@ -28,23 +25,6 @@ from sliceoracle.classes import CaseClass
 
 _IN_VAIN = 6  # failures of one operator and manner that are shrunk and show nothing new
 _LOOKOUT, _LARGE = 100, 300_000  # so many of a trail's failures, of fewer elements, are searched for a stray
-# Silent wrong answers matter most, and each call that hangs may use up all the time.
-_URGENCY = (Outcome.WRONG, Outcome.REFUSED, Outcome.ERROR, Outcome.ACCEPTED, Outcome.CRASH, Outcome.TIMEOUT)
-
-
-class Failure(NamedTuple):
-    case: Case
-    result: Result
-    traits: Traits
-    manner: tuple[str, str]
-    look: Look | None
-
-    @staticmethod
-    def of(case: Case, result: Result) -> Failure:
-        """A case whose operator is also wrong alone stands for that bug."""
-        if case.context and result.control and not is_right_alone(result):
-            case = replace(case, context=())
-        return Failure(case, result, traits_of(case), manner(result), look(result))
 
 
 class Inquiry:
@@ -59,21 +39,23 @@ class Inquiry:
 
     def run(self, last: set[str]) -> None:
         """What tells most comes first, since the budget may end it at any point. `last` has what seems a gap."""
-        for seems_a_gap in (False, True):
-            for failure in self._in_turn():
-                if (failure.result.id in last) == seems_a_gap and not self.resembles(failure):
-                    self._follow(failure)
+        for failure in self._in_turn(lambda failure: failure.result.id not in last and not self.resembles(failure)):
+            self._follow(failure)
+        for failure in self._in_turn(lambda failure: failure.result.id in last and not self.resembles(failure)):
+            self._follow(failure)
         for trail in self.trails:
             self._vary(trail)
         # A second bug can hide among the failures that a wide one seems to explain. So those that differ get a trial.
         in_vain: Counter[object] = Counter()
-        for failure in self._in_turn():
-            group = failure.case.op, failure.manner
-            if self._is_novel(failure) or (in_vain[group] < _IN_VAIN and not self.explains(failure)):
-                found = self._follow(failure)
-                in_vain[group] += not found
-                for trail in found:
-                    self._vary(trail)
+
+        def differs(f: Failure) -> bool:
+            return self._is_novel(f) or (in_vain[f.case.op, f.manner] < _IN_VAIN and not self.explains(f))
+
+        for failure in self._in_turn(differs):
+            found = self._follow(failure)
+            in_vain[failure.case.op, failure.manner] += not found
+            for trail in found:
+                self._vary(trail)
         for failure in self.failures:
             if failure.result.klass == CaseClass.DISPUTED and not (self.explains(failure) or self.resembles(failure)):
                 ops = self._operators(failure.manner)
@@ -127,7 +109,7 @@ class Inquiry:
     def decide(self, bugs: list[Bug]) -> None:
         """Shrinks each failure that has all that two bugs need, only to see which of the known trails it meets."""
         numbers = {trail: number for number, bug in enumerate(bugs) for trail in bug.trails}
-        for failure in [f for f in self._in_turn() if len({numbers.get(t, t) for t in self._fitting(f)}) > 1]:
+        for failure in self._in_turn(lambda f: len({numbers.get(t, t) for t in self._fitting(f)}) > 1):
             if (trail := follow(failure.case, self.lab, list(self.trails))) in self.trails:
                 self._followed[failure.result.id] = trail
 
@@ -136,14 +118,9 @@ class Inquiry:
         trails = [trail for trail in self.trails if fits(trail, failure)]
         return [trail for trail in trails if failure.look and failure.look in (trail.look, *trail.looks)] or trails
 
-    def _in_turn(self) -> Iterator[Failure]:
-        """The smallest of each operator and manner, then the second of each, and so on."""
-        groups: dict[object, list[Failure]] = {}
-        for failure in sorted(self.failures, key=_urgency):
-            if failure.result.klass != CaseClass.DISPUTED:
-                groups.setdefault((failure.case.op, failure.manner, bool(failure.case.context)), []).append(failure)
-        for row in itertools.zip_longest(*groups.values()):
-            yield from (failure for failure in row if failure and failure.result.id not in self._followed)
+    def _in_turn(self, wanted: Callable[[Failure], object]) -> Iterator[Failure]:
+        certain = [failure for failure in self.failures if failure.result.klass != CaseClass.DISPUTED]
+        return in_turn(certain, lambda failure: failure.result.id not in self._followed and wanted(failure))
 
     def _follow(self, failure: Failure, shuns: Callable[[Case], bool] | None = None) -> list[Trail]:
         """Returns the trails that it found: its own, and those of other operators that are asked for the same."""
@@ -181,11 +158,6 @@ class Inquiry:
 def fits(trail: Trail, failure: Failure) -> bool:
     alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
     return alike and trail.reach.met_by(failure.traits)
-
-
-def _urgency(failure: Failure) -> tuple[int, bool, str]:
-    """Splits go first, since slices can then be asked for their pieces, which saves shrinking."""
-    return _URGENCY.index(failure.result.outcome), not failure.case.params.OUTPUTS_FIELD, failure.case.op
 
 
 def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Iterable, Mapping
 
+from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.habits import Habits, opposite
-from slicecheck.diagnosis.inquiry import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.diagnosis.traits import Needs

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import in_words, symptoms
-from slicecheck.diagnosis.inquiry import Failure
+from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
 from slicecheck.diagnosis.trails import Trail
