@@ -129,3 +129,14 @@ def test_two_bugs_of_a_reversal_stay_apart_since_each_has_a_far_better_descripti
 
     causes = Study(kernel, chosen(op=("strided_slice",)), 2000, without=ALL_FAULTS).causes
     assert [{"end-mask", "clamped-begin"} & set(c.filter.having) for c in causes] == [{"end-mask"}, {"clamped-begin"}]
+
+
+def test_two_masks_that_are_wrong_on_a_single_entry_are_two_bugs():
+    def kernel(call):
+        (y,), kinds = right(call), call.params.kinds()
+        if "new-axis" in kinds:
+            return [y.reshape(-1) if y.ndim > 1 else y.reshape(1, -1)]
+        return [y[:0] if "ellipsis" in kinds and y.ndim else y]
+
+    study = Study(kernel, chosen(op=("strided_slice",), dtype=("float32",)), without=ALL_FAULTS)
+    assert sorted(cause.filter.having for cause in study.causes) == [("ellipsis",), ("new-axis",)]

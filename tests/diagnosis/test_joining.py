@@ -379,3 +379,13 @@ def test_another_operator_that_shrinks_to_a_second_bug_does_not_tie_the_two():
     study = Study(kernel, chosen(8, dtype=("float32",)), 1500, ALL_FAULTS)
     short, long = sorted(study.causes, key=lambda cause: cause.example.shape)
     assert short.filter.op == ("split_v",) and short.example.shape <= (4,) and long.example.shape == (65,)
+
+
+def test_run_time_indices_do_not_join_operators_of_which_one_is_right_on_the_others_call():
+    def kernel(call):
+        outputs = right(call)
+        wrong = call.op == "split_v" or (call.index_dtype == "int64" and call.input.ndim > 1)
+        return [y[None] for y in outputs] if wrong and call.index_mode == "runtime" else outputs
+
+    study = Study(kernel, chosen(op=("slice", "split_v"), dtype=("float32", "int8")), without=ALL_FAULTS)
+    assert sorted(cause.filter.op for cause in study.causes) == [("slice",), ("split_v",)]

@@ -128,6 +128,8 @@ def _own_code(a: Trail, b: Trail) -> bool:
     if common == {"size-minus-one"}:
         return True  # SLICE takes the rest of an axis, and SPLIT_V infers a size: only the spelling is the same
     escapes = a.case.op in b.passing_ops or b.case.op in a.passing_ops
+    if escapes:
+        common -= {"runtime-indices"}  # each operator reads its own
     shapes = a.result.reason == b.result.reason == "shape"  # each operator works out its own
     return (escapes or shapes) and not common and not _same_output(a, b) and not _same_overflow(a, b)
 

@@ -23,7 +23,7 @@ _LEAST_LENGTH = 9  # one element may be a run of 8 bytes
 # Each has the least value that is worth naming. Of terms that explain a failure equally well, the first is named.
 _OF_PARAMETERS = {
     "an axis added or dropped": 1,
-    "a new axis or an ellipsis": 1,
+    "a new axis or an ellipsis among other entries": 1,
     "a bit in `begin_mask`": 1,
     "a bit in `end_mask`": 1,
     "{:,} shrunk axes or more": 2,
@@ -72,7 +72,7 @@ def _of_parameters(case: Case) -> tuple[int, ...]:
     kinds = strided.kinds()
     return (
         "shrink" in kinds or "new-axis" in kinds,
-        "ellipsis" in kinds or "new-axis" in kinds,
+        len(kinds) > 1 and ("ellipsis" in kinds or "new-axis" in kinds),
         bool(strided.begin_mask),
         bool(strided.end_mask),
         kinds.count("shrink"),
