@@ -13,6 +13,7 @@ from slicecheck.results.run import Run
 from slicecheck.running.runner import Setup
 from slicecheck.session import whole_run
 from slicecheck.session.gate import Gate
+from support import make_corpus
 
 KERNEL = """
     import os, time
@@ -85,6 +86,24 @@ def test_an_experiment_that_hangs_or_crashes_costs_no_result(small, setup, witho
 
 
 def test_a_fault_in_the_experiments_costs_no_result(small, setup, without, monkeypatch, capsys):
-    monkeypatch.setattr(whole_run, "investigate", lambda *_: 1 / 0)
+    monkeypatch.setattr(whole_run, "investigate", lambda *_, **__: 1 / 0)
     assert whole_run.with_findings(without, Selection((str(small),)).load().entries, setup(), 0) == without
     assert "causes are guessed: ZeroDivisionError" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_hang_is_shrunk_under_a_shorter_limit(write, tmp_path):
+    kernel = """
+        import time
+        from slicecheck.adapters.reference import run as right
+
+        def run(call):
+            time.sleep(600 * (call.params.strides[0] < 0))
+            return right(call)
+    """
+    text = "op: strided_slice\nshape: [3]\ncases: [{name: up, index: '0:2'}, {name: down, index: '2:0:-1'}]"
+    cases = make_corpus(tmp_path, text)
+    given = Setup(f"{write('kernel.py', kernel)}:run", jobs=1, timeout=2.5, max_timeouts=2)
+    (cause,) = summarize(whole_run.run_selection(Selection((str(cases),)), given)).causes
+    assert cause.title == "STRIDED_SLICE on the first axis with negative stride: timeout"
+    assert cause.example.message in ("no answer within 1 s", "no answer within 2 s") and cause.example.shape < (3,)

@@ -14,9 +14,10 @@ from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.inquiry import Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
-from slicecheck.diagnosis.lab import Ask, Lab, Spent
+from slicecheck.diagnosis.lab import CALLS, Ask, Lab, Spent
 from slicecheck.diagnosis.likeness import Suspect
 from slicecheck.diagnosis.parting import parted, rehomed
+from slicecheck.diagnosis.scouts import scouting, shared
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Traits, traits_of
 from slicecheck.diagnosis.twins import Twins, find_twins
@@ -27,7 +28,6 @@ from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 
-CALLS = 3000  # at most, however quick they are
 _SAMPLE = 600  # passing cases of each operator, against which needs are chosen
 
 
@@ -37,16 +37,23 @@ def worth_experiments(result: Result) -> bool:
 
 
 def investigate(
-    results: Sequence[Result], cases: Mapping[str, Case], ask: Ask, calls: int = CALLS, without: Collection[str] = ()
+    results: Sequence[Result],
+    cases: Mapping[str, Case],
+    ask: Ask,
+    calls: int = CALLS,
+    without: Collection[str] = (),
+    scouts: int = 0,
 ) -> list[Finding]:
     """`cases` are those of the results, by id. Failures that the calls did not suffice for are in no finding.
 
-    A measurement on catalogued faults does `without` their help.
+    A measurement on catalogued faults does `without` their help. So many `scouts` call `ask` from other threads.
     """
-    new = filter(worth_experiments, results)
-    inquiry = Inquiry([Failure.of(cases[r.id], r) for r in smallest_first(new)], results, Lab(ask, calls))
-    with contextlib.suppress(Spent):
-        inquiry.run(last={result.id for gap in find_gaps(results) for result in gap.members})
+    failures = [Failure.of(cases[r.id], r) for r in smallest_first(filter(worth_experiments, results))]
+    dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
+    in_gaps, ask = {result.id for gap in find_gaps(results) for result in gap.members}, shared(ask)
+    inquiry = Inquiry(failures, Lab(ask, calls), dtypes, in_gaps)
+    with scouting(inquiry, ask, scouts), contextlib.suppress(Spent):
+        inquiry.run()
 
     @functools.cache
     def passing(op: str, klass: CaseClass = CaseClass.VALID) -> list[Traits]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from slicecheck.corpus.case import Case
@@ -20,7 +20,6 @@ from slicecheck.diagnosis.twins import Twins
 from slicecheck.diagnosis.untried import needing_its_masks, needing_its_type
 from slicecheck.diagnosis.variations import vary_axes, vary_dtype, vary_width
 from slicecheck.results.outcome import Outcome, kind
-from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
 
 _IN_VAIN = 6  # failures of one operator and manner that are shrunk and show nothing new
@@ -28,21 +27,29 @@ _LOOKOUT, _LARGE = 100, 300_000  # so many of a trail's failures, of fewer eleme
 
 
 class Inquiry:
-    def __init__(self, failures: list[Failure], results: Sequence[Result], lab: Lab) -> None:
-        self.failures, self.lab = failures, lab
+    def __init__(self, failures: list[Failure], lab: Lab, dtypes: list[str], in_gaps: set[str]) -> None:
+        """`dtypes` are those to try. The failures that seem to be `in_gaps`, by id, come last."""
+        self.failures, self.lab, self._dtypes, self._in_gaps = failures, lab, dtypes, in_gaps
         self.trails: list[Trail] = []
         self.links: list[Link] = []
         self.same_bytes: list[Link] = []
         self._followed: dict[str, Trail | None] = {}  # by the failure's id
         self._answer_wrongly = {f.case.op for f in failures if f.result.outcome == Outcome.WRONG}
-        self._dtypes = sorted({"float32", "int8", "int32", *(r.dtype for r in results if r.outcome != Outcome.SKIPPED)})
 
-    def run(self, last: set[str]) -> None:
-        """What tells most comes first, since the budget may end it at any point. `last` has what seems a gap."""
-        for failure in self._in_turn(lambda failure: failure.result.id not in last and not self.resembles(failure)):
+    def into(self, failures: list[Failure], lab: Lab) -> Inquiry:
+        """A new one, into some of its failures."""
+        return Inquiry(failures, lab, self._dtypes, self._in_gaps)
+
+    def survey(self) -> None:
+        """Shrinks failures until each resembles a trail."""
+        for failure in self._in_turn(lambda f: f.result.id not in self._in_gaps and not self.resembles(f)):
             self._follow(failure)
-        for failure in self._in_turn(lambda failure: failure.result.id in last and not self.resembles(failure)):
+        for failure in self._in_turn(lambda f: f.result.id in self._in_gaps and not self.resembles(f)):
             self._follow(failure)
+
+    def run(self) -> None:
+        """What tells most comes first, since the budget may end it at any point."""
+        self.survey()
         for trail in self.trails:
             self._vary(trail)
         # A second bug can hide among the failures that a wide one seems to explain. So those that differ get a trial.
@@ -60,6 +67,15 @@ class Inquiry:
             if failure.result.klass == CaseClass.DISPUTED and not (self.explains(failure) or self.resembles(failure)):
                 ops = self._operators(failure.manner)
                 self._followed[failure.result.id] = as_slice(failure.case, failure.result, ops, self.lab, self.trails)
+
+    def adopt(self, other: Inquiry) -> None:
+        """Takes the trails to which the other followed failures that resemble none here."""
+        for failure in other.failures:
+            id, trail = failure.result.id, other._followed.get(failure.result.id)
+            is_new = trail and all(own.case != trail.case for own in self.trails)
+            if trail and is_new and id not in self._followed and not self.resembles(failure):
+                self.trails.append(trail)
+                self._followed[id] = trail
 
     def explains(self, failure: Failure, merit: Callable[[Trail], Any] | None = None) -> Trail | None:
         """The trail that it was seen to lead to, or else the best one that it has all the traits of."""

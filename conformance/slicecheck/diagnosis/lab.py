@@ -18,6 +18,7 @@ from sliceoracle.witness import ask_rules
 
 Ask = Callable[[CorpusEntry], Result]
 
+CALLS = 3000  # at most, however quick they are
 MOST_ELEMENTS = 1 << 21  # one larger call would take much of the budget
 
 
@@ -26,7 +27,7 @@ class Spent(Exception):
 
 
 class Lab:
-    def __init__(self, ask: Ask, calls: int) -> None:
+    def __init__(self, ask: Ask, calls: int = CALLS) -> None:
         """`ask` gives `not_run` once the time is up."""
         self._ask, self._calls_left = ask, calls
         self._seen: dict[str, tuple[Case, Result] | None] = {}
@@ -37,7 +38,10 @@ class Lab:
 
     @property
     def spent(self) -> bool:
-        return not self._calls_left
+        return self._calls_left <= 0
+
+    def close(self) -> None:
+        self._calls_left = 0
 
     def result(self, case: Case) -> Result | None:
         """None if the call was not made, or its result shows nothing. Raises Spent."""
@@ -57,7 +61,7 @@ class Lab:
         outputs = ask_rules(case.call())
         result = self._ask(CorpusEntry(case, Golden.of(case, klass, outputs, outputs)))
         if result.outcome == Outcome.NOT_RUN:
-            self._calls_left = 0
+            self.close()
             raise Spent
         return None if result.after or result.outcome in (Outcome.SKIPPED, Outcome.INCONCLUSIVE) else (case, result)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol, Self
 
@@ -91,6 +91,14 @@ class Runner:
     def warm_up(self) -> None:
         """For a caller that will soon have many cases."""
         self._pool.warm_up()
+
+    @property
+    def workers(self) -> int:
+        return self._pool.size
+
+    def hurry(self, seconds: float) -> None:
+        """From now on a call may take no longer than this, and any number of them may time out."""
+        self._setup = replace(self._setup, timeout=min(seconds, self._setup.timeout), max_timeouts=0)
 
     def start(self, entries: Iterable[CorpusEntry]) -> list[CorpusEntry]:
         """Starts the cases in the background. Returns them in the order in which they will run."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import statistics
 import sys
 import time
 from collections.abc import Sequence
@@ -12,6 +14,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.experiments import investigate, worth_experiments
+from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
 from slicecheck.results.run import Run
 from slicecheck.running.runner import Expectations, Runner, Setup
@@ -21,6 +24,7 @@ from slicecheck.support.signals import ignore_stops
 
 # Experiments may take this share of the time that the cases took, or this many seconds if that is more.
 SHARE, LEAST_SECONDS = 0.25, 4.0
+_OWN_SECONDS = 0.005  # about our own work for one experiment. Scouts share one interpreter, so more would only slow it
 
 
 def run_selection(selection: Selection, setup: Setup, baseline: Expectations | None = None) -> Run:
@@ -65,8 +69,13 @@ def _wants_experiments(run: Run, setup: Setup) -> bool:
 def _experiment(run: Run, entries: Sequence[CorpusEntry], runner: Runner, seconds: float) -> Run:
     """Closing the runner ends even a call that hangs. What was found until then is kept."""
     cases = {entry.case.id: entry.case for entry in entries}
+    # A hang must leave time for other experiments. The slowest case includes what a new worker does only once.
+    if finished := [result.seconds for result in run.results if result.outcome != Outcome.TIMEOUT]:
+        runner.hurry(max(1, math.ceil(2 * max(finished))))
+    usual = statistics.median(r.seconds for r in run.results if r.outcome != Outcome.SKIPPED)
+    scouts = min(runner.workers - 1, int(usual / _OWN_SECONDS))
     with ThreadPoolExecutor(1) as thread:
-        findings = thread.submit(investigate, run.results, cases, runner.result)
+        findings = thread.submit(investigate, run.results, cases, runner.result, scouts=scouts)
         try:
             wait([findings], max(LEAST_SECONDS, SHARE * seconds))
         except KeyboardInterrupt:
