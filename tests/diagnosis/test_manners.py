@@ -41,6 +41,19 @@ def test_the_name_of_an_output_does_not_count():
     assert refusal("the input is too large") != refusal("the output is too large")
 
 
+@pytest.mark.parametrize(
+    "quotes",
+    [
+        ("3x4", "5", "1x2x3x4"),
+        ("tensor<0xf32>", "tensor<2x3xcomplex<f32>>", "tensor<7x!quant.uniform<i8:f32, 2.5e-01:3>>"),
+        ('["output0"(model.tflite)]', '["output0"(model.tflite), "output1"(model.tflite)]'),
+    ],
+)
+def test_a_quoted_shape_type_or_list_of_outputs_does_not_count(quotes):
+    assert len({refusal(f"cannot lower {quote} as an operand") for quote in quotes}) == 1
+    assert refusal(f"cannot lower {quotes[-1]} as an operand") != refusal(f"cannot lower {quotes[-1]} as a result")
+
+
 def test_a_long_line_of_the_log_counts_whole_although_only_its_start_is_shown():
     lines = [f"at {time} s: {'words ' * 40}the end" for time in (1, 1000)]
     assert refusal("status 1", lines[0]) == refusal("status 1", lines[1]) != refusal("status 1", lines[0] + " of it")

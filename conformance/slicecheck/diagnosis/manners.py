@@ -12,10 +12,10 @@ from slicecheck.workers.backtrace import crash_site
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
 
-# What differs between two messages from one line of a kernel: folders, numbers, and the names of the dtype, the
-# operator and its outputs.
+# What differs between two messages from one line of a kernel: folders; types such as tensor<2xf32>; words with a digit,
+# such as 3x4, i8 and output0; and the names of the dtype, the operator and a piece.
 _NAMES = "|".join(sorted((name.replace("_", "_?") for name in (*DTYPES, *OPS, "float")), key=len, reverse=True))
-_VARIABLE = re.compile(rf"\S*/|0x[0-9a-f]+|\b(?:output\d|piece(?![a-z]))\w*|{_NAMES}|[^a-z]")
+_VARIABLE = re.compile(rf"\S*/|(?<=\w)<\S.*?>|\b\w*\d\w*|\bpiece\b|{_NAMES}|[^a-z]")
 _SOURCE_LINE = re.compile(r"\b\w+\.(?:c|cc|cpp|cu|h|hpp|py|rs):\d+")
 _FAILED_CHECK = re.compile(r"\b(?:check|assertion)(?: \w+){1,5}")
 # glibc's words. It finds the damage at some later call, which says nothing of who did it.
@@ -36,10 +36,10 @@ def manner(result: Result) -> tuple[str, str]:
 
 def _wording(text: str) -> str:
     """A failed check that names its line is known by that. What follows is often a dump of the model."""
-    words, lines = " ".join(_VARIABLE.sub(" ", text.lower()).split()), _SOURCE_LINE.findall(text)
-    if lines and (check := _FAILED_CHECK.search(words)):
+    words, lines = _VARIABLE.sub(" ", text.lower()).split(), _SOURCE_LINE.findall(text)
+    if lines and (check := _FAILED_CHECK.search(" ".join(words))):
         return " ".join([*lines, check[0]])
-    return words
+    return " ".join(dict.fromkeys(words))  # some are said again for each output
 
 
 def evidence(result: Result) -> str:
