@@ -21,3 +21,9 @@ cases:
      shape: [1, 7, 2, 3], axis: 1, size_splits: [2, 1, 4], context: before-rejoin-reversed}
   - {name: whole-slice-unwritten, why: "A slice of everything is never written if its input is also an output.",
      op: strided_slice, shape: [1, 2, 3, 4], index: ":, :, :, :", context: [after-conv-1x1, input-as-output]}
+  - {name: unread-int8-piece, why: A SPLIT of int8 crashes if one of its pieces is not read., op: split, dtype: int8, shape: [2],
+     axis: 0, num_splits: 2, context: only-first}
+  - {name: int4, why: It takes int4 and then fails to compile., op: slice, dtype: int4, shape: [4], begin: [1], size: [2],
+     values: [1, 2, 3, 4]}
+  - {name: quantized-int4, why: An output of quantized int4 is never written., op: slice, dtype: int4, shape: [4], begin: [1],
+     size: [2], values: [1, 2, 3, 4], quantization: {scale: 0.5, zero_point: 0}}

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from ai_edge_litert import compiled_model as litert
 
+from slicecheck.adapters import templates
 from slicecheck.adapters.driver import ModelFile, graph_for
 from slicecheck.adapters.runtimes.delegates import blame
 from slicecheck.adapters.runtimes.stderr import overheard
@@ -29,27 +30,6 @@ from sliceoracle.ops.slice import Slice
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
 # Where Chromium and Chrome keep SwiftShader, a Vulkan driver that needs no GPU.
 _BROWSERS = ("/usr/lib/chromium", "/usr/lib/chromium-browser", "/usr/lib64/chromium-browser", "/opt/google/chrome")
-
-_SCRIPT = """\
-def run():
-    import os
-
-    # Without a GPU, point VK_ICD_FILENAMES at a software driver, such as Chromium's vk_swiftshader_icd.json.
-    for name, file in {drivers}.items():
-        if Path(file).exists():
-            os.environ.setdefault(name, file)
-    from ai_edge_litert import compiled_model as litert
-
-    options = litert.Options(litert.HardwareAccelerator.GPU, gpu_options=litert.GpuOptions(enforce_f32=True))
-    model, key = litert.CompiledModel.from_file(MODEL, options=options), {key!r}
-    sources = {{name: model.create_input_buffer_by_name(key, name) for name in {inputs}}}
-    targets = {{name: model.create_output_buffer_by_name(key, name) for name in {outputs}}}
-    for inputs in feeds:
-        for buffer, value in zip(sources.values(), inputs):
-            buffer.write(value.ravel().view(np.int8))
-        model.run_by_name(key, sources, targets)
-    return [y.read(size, np.int8).view(dtype) for y, (size, dtype) in zip(targets.values(), {sizes})]
-"""
 
 
 class LiteRTGPU:
@@ -78,12 +58,13 @@ class LiteRTGPU:
 
     def script(self, call: Call) -> str:
         graph = graph_for(self, call)
-        return _SCRIPT.format(
+        return templates.fill(
+            __file__,
+            [tensor.dtype for tensor in (*graph.inputs, *graph.outputs)],
             drivers={name: os.environ[name] for name in _DRIVER_VARIABLES if os.environ.get(name)},
             key=SIGNATURE_KEY,
             inputs=[tensor.name for tensor in graph.inputs],
-            outputs=[tensor.name for tensor in graph.outputs],
-            sizes=[(_byte_size(tensor), tensor.dtype) for tensor in graph.outputs],
+            outputs={tensor.name: (_byte_size(tensor), tensor.dtype, tensor.shape or ()) for tensor in graph.outputs},
         )
 
 
