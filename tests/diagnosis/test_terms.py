@@ -80,3 +80,9 @@ def test_a_load_that_rounds_its_address_down_needs_a_start_off_the_boundary():
     entries = chosen(op=("slice",), dtype=("float32", "int32"))
     causes = Study(copied(lambda copy: copy.size > 0, sources), entries, 1500, ALL_FAULTS).causes
     assert causes and all("a run that starts off a 16-byte boundary" in cause.needs for cause in causes)
+
+
+def test_a_title_leaves_out_the_feature_that_its_term_implies():
+    (cause,) = Study(lowest_axis_refused, chosen(op=("split",), dtype=("float32",)), without=ALL_FAULTS).causes
+    assert cause.title == "SPLIT with an `axis` of minus the rank: refused" and "negative axis" not in cause.needs
+    assert cause.filter.having == ("negative-axis",)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
 from slicecheck.diagnosis.habits import pattern_in_words
 from slicecheck.diagnosis.manners import evidence
+from slicecheck.diagnosis.terms import implied_by
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -102,7 +103,9 @@ class Cause:
         """Such as "a row of 256 or more; any dtype". Only experiments can tell."""
         if not self.finding:
             return ""
-        return "; ".join([*_needs(self.filter), *self.finding.others, *self.finding.immaterial])
+        return "; ".join(
+            [*_needs(_worth_saying(self.filter, self.finding.others)), *self.finding.others, *self.finding.immaterial]
+        )
 
     @property
     def pattern(self) -> str:
@@ -174,7 +177,11 @@ def describe(rule: Filter, others: Sequence[str] = ()) -> str:
     """Such as "SLICE on int8 at rank 5 with negative begin"."""
     every = not rule.op or set(rule.op) == set(OPS)
     operators = "All operators" if every else listed(op.upper() for op in rule.op)
-    return " ".join([operators, *_conditions(rule, others)])
+    return " ".join([operators, *_conditions(_worth_saying(rule, others), others)])
+
+
+def _worth_saying(rule: Filter, others: Sequence[str]) -> Filter:
+    return replace(rule, having=tuple(feature for feature in rule.having if feature not in implied_by(others)))
 
 
 def _conditions(rule: Filter, others: Sequence[str]) -> Iterator[str]:

@@ -56,6 +56,20 @@ _OF_A_COPY = {
 }
 TERMS = _OF_PARAMETERS | _OF_A_COPY
 NO_TERMS = (0,) * len(TERMS)
+# How a term ends, and a feature that every call with it has.
+_IMPLIED = {
+    "shrunk axes or more": "shrink",
+    "new axes or more": "new-axis",
+    "a shrink at -1": "shrink",
+    "a size of 0": "empty-output",
+    "-1 as the first size": "size-minus-one",
+    "of minus the rank": "negative-axis",
+}
+
+
+def implied_by(named: Sequence[str]) -> set[str]:
+    """The features that go without saying beside these terms."""
+    return {feature for end, feature in _IMPLIED.items() if any(words.endswith(end) for words in named)}
 
 
 def terms_of(case: Case, windows: Sequence[Window]) -> tuple[int, ...]:
