@@ -18,7 +18,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from slicecheck.adapters.host import answer
+from slicecheck.adapters.host import answer, kernel_of
+from slicecheck.corpus.case import Case
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.corpus.selection import Selection
 from slicecheck.diagnosis.causes import Cause
@@ -28,11 +29,15 @@ from slicecheck.diagnosis.grouping import find_causes
 from slicecheck.diagnosis.manners import manner
 from slicecheck.results.controls import with_controls
 from slicecheck.results.judge import judge
-from slicecheck.results.outcome import FAILURES
+from slicecheck.results.outcome import FAILURES, Outcome
 from slicecheck.results.result import Result, result_of
-from slicecheck.strength.catalogue import FAULTS
+from slicecheck.strength.catalogue import FAULTS, PASSES, FaultyOptimiser
 from slicecheck.strength.kernels import Kernel, right
+from slicecheck.strength.optimisers.piece import Piece, pieces
+from sliceoracle.call import lower
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import trace
+from sliceoracle.witness import ask_rules
 
 Failure = Callable[[CorpusEntry], Result | None]  # None stands for the reference's result
 Maker = Callable[..., Failure]  # from the names of bugs
@@ -63,14 +68,43 @@ def planted(path: Path) -> tuple[list[str], Maker]:
     return list(module["BUGS"]), lambda *names: functools.partial(failure_or_refusal, module["kernel"](*names))
 
 
+@functools.lru_cache(maxsize=10_000)
+def pieces_of(case: Case) -> list[Piece]:
+    graph = lower(case.call(), reshape=True)
+    *earlier, values = (trace(graph, invocation.inputs) for invocation in graph.invocations)
+    return list(pieces(graph, values, earlier[0] if earlier else None))
+
+
+def optimised(*names: str) -> Failure:
+    """Where several faulty optimisers show, the first decides."""
+
+    def fails(optimiser: FaultyOptimiser, entry: CorpusEntry) -> Result | None:
+        def ask(asked: CorpusEntry) -> Result:
+            return result_of(asked, answer(kernel_of(optimiser), asked.case))
+
+        if not entry.case.context or not any(map(optimiser.fault.matches, pieces_of(entry.case))):
+            return None  # running a model takes long
+        result = with_controls(entry.case, ask(entry), ask)
+        return None if result.outcome == Outcome.PASS else result
+
+    optimisers = [FaultyOptimiser(name) for name in names]
+    return lambda entry: next(filter(None, (fails(optimiser, entry) for optimiser in optimisers)), None)
+
+
+def rightly(entry: CorpusEntry) -> Result:
+    return result_of(entry, answer(ask_rules if entry.case.context else right, entry.case))
+
+
 class Bench:
-    def __init__(self, every: int, calls: int) -> None:
-        """The cases are those of `smoke` and one in `every` of the others that a kernel can run, but the largest."""
+    def __init__(self, every: int, calls: int, contexts: bool = False) -> None:
+        """`smoke`, one in `every` of the other cases, and perhaps all those in a context. The largest are left out."""
         smoke = {entry.case.id for entry in Selection(profile="smoke").load(models=False).entries}
-        entries = Selection().load(models=False).entries
-        chosen = [e for e in entries if e.case.id in smoke or zlib.crc32(e.case.id.encode()) % every == 0]
+        entries = Selection().load(models=contexts).entries
+        chosen = [
+            e for e in entries if e.case.id in smoke or e.case.context or zlib.crc32(e.case.id.encode()) % every == 0
+        ]
         self.entries = [entry for entry in chosen if entry.case.size < 300_000]
-        self._right = [result_of(entry, answer(right, entry.case)) for entry in self.entries]
+        self._right = list(map(rightly, self.entries))
         self._calls = calls
         self.made: list[int] = []  # experiments for each kernel
         self.shares: list[float] = []  # for each single bug: of the cases that its main title fits, those that it has
@@ -84,7 +118,7 @@ class Bench:
 
         def ask(entry: CorpusEntry) -> Result:
             self.made[-1] += 1
-            return fails(entry) or result_of(entry, answer(right, entry.case))
+            return fails(entry) or rightly(entry)
 
         self.made.append(0)
         failures = self.failures(fails)
@@ -133,15 +167,17 @@ def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", choices=("catalogue", "planted"), nargs="?", default="catalogue")
+    parser.add_argument("kernels", choices=("catalogue", "planted", "optimisers"), nargs="?", default="catalogue")
     parser.add_argument("--pairs", type=int, default=300)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()
-    bench, chance = Bench(options.every, options.calls), random.Random(1)
+    bench, chance = Bench(options.every, options.calls, options.kernels == "optimisers"), random.Random(1)
     sets: list[tuple[list[str], Maker]] = [([fault.name for fault in FAULTS], catalogued)]
     if options.kernels == "planted":
         sets = [planted(path) for path in sorted(Path(__file__).with_name("planted").glob("*.py"))]
+    if options.kernels == "optimisers":
+        sets = [([fault.name for fault in PASSES], optimised)]
     tally: Counter[tuple[str, str] | None] = Counter()
     for names, make in sets:
         tally.update(single(bench, make, name) for name in names)
