@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from slicecheck.diagnosis.failures import Failure
 from slicecheck.results.outcome import Outcome
 
-# Silent wrong answers matter most. A crash costs a new worker at each step, and a hang its whole time limit.
+# Silent wrong answers matter most. A crash costs a new worker at each step, and a hang its time limit.
 _PRICES = {
     Outcome.WRONG: 1,
     Outcome.REFUSED: 2,
@@ -54,4 +54,5 @@ def _way(failure: Failure) -> object:
 
 
 def _wait(failure: Failure, alike: int) -> float:
-    return _PRICES[failure.result.outcome] / math.log2(1 + alike)
+    """Only whole seconds count, so that the order is the same from run to run."""
+    return _PRICES[failure.result.outcome] * max(1, int(failure.result.seconds)) / math.log2(1 + alike)
