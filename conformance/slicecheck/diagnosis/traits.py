@@ -12,6 +12,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
+from slicecheck.diagnosis.surroundings import KINDS, kinds_of
 from slicecheck.diagnosis.terms import NO_TERMS, TERMS, terms_of
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
@@ -61,7 +62,7 @@ _COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
 _SCALAR, SINGLE = "a scalar input", "an output of one element"
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
 _INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
-_INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES}
+_INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES, *KINDS}
 
 
 class Traits(NamedTuple):
@@ -101,8 +102,8 @@ def traits_of(case: Case) -> Traits:
         features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    sizes, terms = _sizes(case, windows), terms_of(case, windows)
-    return Traits(case.op, case.dtype, len(case.shape), features | families, sizes, terms)
+    sizes, terms, kinds = _sizes(case, windows), terms_of(case, windows), kinds_of(features & CONTEXTS.keys())
+    return Traits(case.op, case.dtype, len(case.shape), features | families | kinds, sizes, terms)
 
 
 def breaches(features: Iterable[str]) -> set[str]:
@@ -186,7 +187,8 @@ class Needs:
 
     def others(self) -> Iterator[str]:
         """The rest, in words."""
-        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
+        said = {*map(family, self.features), *kinds_of(self.features & CONTEXTS.keys())}
+        yield from sorted(self.features - set(FEATURES) - said)
         yield from (
             words.format(least) for words, least in zip((*SIZES, *TERMS), self.sizes + self.terms, strict=True) if least
         )
