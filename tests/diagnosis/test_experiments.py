@@ -1,6 +1,7 @@
 """Experiments through real workers: what they add to a run, and what they may never do to it."""
 
 import json
+import math
 import textwrap
 
 import pytest
@@ -104,6 +105,8 @@ def test_a_hang_is_shrunk_under_a_shorter_limit(write, tmp_path):
     text = "op: strided_slice\nshape: [3]\ncases: [{name: up, index: '0:2'}, {name: down, index: '2:0:-1'}]"
     cases = make_corpus(tmp_path, text)
     given = Setup(f"{write('kernel.py', kernel)}:run", jobs=1, timeout=2.5, max_timeouts=2)
-    (cause,) = summarize(whole_run.run_selection(Selection((str(cases),)), given)).causes
+    run = whole_run.run_selection(Selection((str(cases),)), given)
+    (cause,), (up, _) = summarize(run).causes, run.results
     assert cause.title == "STRIDED_SLICE on the first axis with negative stride: timeout"
-    assert cause.example.message in ("no answer within 1 s", "no answer within 2 s") and cause.example.shape < (3,)
+    assert cause.example.shape < (3,)
+    assert cause.example.message == f"no answer within {min(2.5, max(1, math.ceil(2 * up.seconds)))} s"

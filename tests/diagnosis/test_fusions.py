@@ -72,6 +72,12 @@ def test_a_neighbour_of_two_kinds_does_not_tie_two_passes_together():
     assert minimal == ["before a binary operator", "before a unary operator"]
 
 
+def test_a_neighbour_of_no_kind_does_not_tie_two_passes_together():
+    kernel = spoiling(zeros=[["before-shape"], ["before-tanh"], ["before-maximum"]])
+    entries = around("before-shape", "before-tanh", "before-maximum", "before-reshape")
+    assert len(Study(kernel, entries, calls=1000).causes) == 3
+
+
 def test_a_constant_and_a_partner_are_not_joined_by_the_reader_that_both_need():
     kernel = spoiling(zeros=[["of-constant"], ["before-add", "with-next"]])
     causes = Study(kernel, around("of-constant", "with-next", op=("split", "strided_slice")), calls=1000).causes

@@ -21,19 +21,22 @@ def crash(site, words=""):
     return manner(result(Outcome.CRASH, log=f"{words}\nslicecheck: crashed in {site} (libkernel.so)\n"))
 
 
-def test_a_failed_check_is_known_by_its_line_and_not_by_the_model_that_it_dumps():
-    text = "Check 'rank > 0' failed at src/shapes.hpp:{}: while validating {}"
-    first, second = (refusal(text.format(66, node)) for node in ("Slice(Parameter f32[])", "Slice(Convert, Constant)"))
-    assert first == second != refusal(text.format(67, "Slice(Parameter f32[])"))
+def test_a_failed_check_is_known_by_its_words_and_not_by_the_model_that_it_dumps():
+    text = "Check '{}' failed at src/shapes.hpp:66: while validating node 'Slice({}) -> (dynamic)' with name 'Slice_1'"
+    first, second = (refusal(text.format("rank > 0", node * 9)) for node in ("Parameter[], ", "Convert, Constant, "))
+    assert first == second != refusal(text.format("axis > 0", "Parameter[], " * 9))
 
 
-def test_a_handler_that_names_its_own_line_is_known_by_the_reason():
-    assert refusal("delegate.cc:482 failed: no such type") != refusal("delegate.cc:482 failed: too many axes")
-
-
-def test_checks_that_name_no_line_are_known_by_all_their_words():
-    text = "check failed while the kernel was being prepared: "
-    assert refusal(text + "no such type") != refusal(text + "too many axes")
+@pytest.mark.parametrize(
+    ("text", "reasons"),
+    [
+        ("delegate.cc:482 {}; check the log for details", ("no such type", "too many axes")),
+        ("status.h:77 Check failed: status.ok() INVALID_ARGUMENT: tensor {}", ("type unsupported", "rank too high")),
+        ("begin<{} node->inputs", ("0 is not supported in", "end is required for")),
+    ],
+)
+def test_a_common_handler_does_not_hide_the_reason(text, reasons):
+    assert len({refusal(text.format(reason)) for reason in reasons}) == 2
 
 
 def test_the_name_of_an_output_does_not_count():
@@ -65,3 +68,7 @@ def test_a_long_line_of_the_log_counts_whole_although_only_its_start_is_shown():
 )
 def test_damage_to_the_heap_is_one_manner_wherever_it_is_noticed(words):
     assert crash("release", words) == crash("resize", "free(): invalid pointer") != crash("release")
+
+
+def test_a_kernels_own_allocator_is_not_taken_for_glibc():
+    assert crash("copy_rows", "arena_malloc(): invalid size") != crash("resize", "arena_malloc(): invalid size")

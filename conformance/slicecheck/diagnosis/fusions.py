@@ -32,7 +32,8 @@ def same_pass(bugs: Sequence[Sequence[Trail]]) -> Iterator[Link]:
             yield ours[0], theirs[0]
     # A context of two kinds may show the bug of either. It gets one link, or it would tie the two together.
     for mixed in (trails[0] for trails in fused):
-        plainer = (t for trails in fused for t in trails if kinds_of(t.case.context) < kinds_of(mixed.case.context))
+        kinds = kinds_of(mixed.case.context)
+        plainer = (t for trails in fused for t in trails if frozenset() < kinds_of(t.case.context) < kinds)
         if trail := next((trail for trail in plainer if _are_alike(trail, mixed)), None):
             yield trail, mixed
 
@@ -45,6 +46,8 @@ def _of_a_kind(a: Trail, b: Trail) -> bool:
 
 def _are_alike(a: Trail, b: Trail) -> bool:
     if (a.case.op, a.manner, arrangement(a.case.context)) != (b.case.op, b.manner, arrangement(b.case.context)):
+        return False
+    if a.case.dtype in b.passing_dtypes or b.case.dtype in a.passing_dtypes:
         return False
     kinds = kinds_of(a.case.context)
     same_call = _features(a) == _features(b) if kinds and kinds <= SHAPED else _cuts(a) == _cuts(b)

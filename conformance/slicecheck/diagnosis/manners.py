@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from slicecheck.adapters.decoys import OWN_INDICES
@@ -12,15 +13,20 @@ from slicecheck.workers.backtrace import crash_site
 from sliceoracle.dtypes import DTYPES
 from sliceoracle.ops import OPS
 
-# What differs between two messages from one line of a kernel: folders; types such as tensor<2xf32>; words with a digit,
-# such as 3x4, i8 and output0; and the names of the dtype, the operator and a piece.
 _NAMES = "|".join(sorted((name.replace("_", "_?") for name in (*DTYPES, *OPS, "float")), key=len, reverse=True))
-_VARIABLE = re.compile(rf"\S*/|(?<=\w)<\S.*?>|\b\w*\d\w*|\bpiece\b|{_NAMES}|[^a-z]")
-_SOURCE_LINE = re.compile(r"\b\w+\.(?:c|cc|cpp|cu|h|hpp|py|rs):\d+")
-_FAILED_CHECK = re.compile(r"\b(?:check|assertion)(?: \w+){1,5}")
+# What differs between two messages from one line of a kernel.
+_VARIABLE = re.compile(
+    rf"""(?<!\w)'\w[^']{{100,}}         # a long quotation, which is a dump of the model
+    | (?<!\S)\S*/                       # folders
+    | (?<=\w)<(?:[^\s>]|,\ ){{1,200}}(?<!-)>  # a type's arguments, as in tensor<2xf32>
+    | \b\w*\d\w*                        # such as 3x4, i8 and output0
+    | \bpiece\b | {_NAMES} | [^a-z]""",
+    re.VERBOSE,
+)
 # glibc's words. It finds the damage at some later call, which says nothing of who did it.
 _HEAP_DAMAGE = re.compile(
-    r"(?:free|malloc\w*|realloc|munmap_chunk)\(\): |double free or corr|corrupted (?:double|size)"
+    r"\b(?:free|malloc|malloc_consolidate|realloc|munmap_chunk)\(\): .*(?:invalid|corrupt|double|unaligned|mismatch)"
+    r"|double free or corruption|corrupted (?:double-linked|size)"
 )
 _QUOTED = 200  # characters of a line of the log
 
@@ -34,12 +40,10 @@ def manner(result: Result) -> tuple[str, str]:
     return result.outcome, result.reason
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def _wording(text: str) -> str:
-    """A failed check that names its line is known by that. What follows is often a dump of the model."""
-    words, lines = _VARIABLE.sub(" ", text.lower()).split(), _SOURCE_LINE.findall(text)
-    if lines and (check := _FAILED_CHECK.search(" ".join(words))):
-        return " ".join([*lines, check[0]])
-    return " ".join(dict.fromkeys(words))  # some are said again for each output
+    """Each word once, since some are said again for each output."""
+    return " ".join(dict.fromkeys(_VARIABLE.sub(" ", text.lower()).split()))
 
 
 def evidence(result: Result) -> str:

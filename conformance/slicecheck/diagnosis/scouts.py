@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from slicecheck.corpus.entries import CorpusEntry
 from slicecheck.diagnosis.inquiry import Inquiry
-from slicecheck.diagnosis.lab import Ask, Lab, Spent
+from slicecheck.diagnosis.lab import Ask, Lab
 from slicecheck.diagnosis.turns import kinds
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
@@ -43,15 +43,14 @@ def scouting(inquiry: Inquiry, ask: Ask, count: int) -> Iterator[None]:
     groups = kinds(failure for failure in inquiry.failures if failure.result.klass == CaseClass.VALID)
     # Each kind is surveyed first. Workers that are then left over go on to the rest of its inquiry.
     jobs = [(work, inquiry.into(group, Lab(ask))) for work in (Inquiry.survey, Inquiry.run) for _, group in groups]
-    with ThreadPoolExecutor(count) as threads:
-        futures = [threads.submit(*job) for job in jobs]
-        try:
-            yield
-        finally:
-            for _, scout in jobs:
-                scout.lab.close()
-    for future, (_, scout) in zip(futures, jobs, strict=True):
-        with contextlib.suppress(Spent):
-            future.result()
-        if inquiry.lab.spent:
-            inquiry.adopt(scout)
+    threads = ThreadPoolExecutor(count)
+    for work, scout in jobs:
+        threads.submit(work, scout)  # however a scout ends, the inquiry does not depend on it
+    try:
+        yield
+    finally:
+        for _, scout in jobs:
+            scout.lab.close()
+        threads.shutdown(wait=inquiry.lab.spent, cancel_futures=True)
+    for _, scout in jobs if inquiry.lab.spent else ():
+        inquiry.adopt(scout)

@@ -83,18 +83,27 @@ def name_frames(path: str, frames: list[Frame]) -> None:
                 if kind == _LOADED_SEGMENT and offset <= frame.offset < offset + size:
                     frame.offset += address - offset
                     break
-        for kind, offset, address, size in segments:
+        for kind, offset, address, _ in segments:
             if kind == _UNWIND_SEGMENT and elf[offset : offset + 4] == _UNWIND_FORMAT:
-                starts = memoryview(elf)[offset + 12 : offset + size].cast("i")[::2]
-                for frame in frames:
-                    if place := bisect.bisect(starts, frame.offset - address):
-                        frame.start = address + starts[place - 1]
+                _find_starts(elf, offset, address, frames)
         sections = [struct.unpack_from("<4xI16xQQI", elf, sections_at + 64 * i) for i in range(section_count)]
         for kind, offset, size, link in sections:
             if kind in _SYMBOL_TABLES:
                 _name_from_table(elf, elf[offset : offset + size], sections[link][1], frames)
     except (OSError, ValueError, TypeError, IndexError, struct.error):
         pass
+
+
+def _find_starts(elf: mmap.mmap, offset: int, address: int, frames: list[Frame]) -> None:
+    """The table has each function's start and its record, both counted from the segment. The record has its length."""
+    (count,) = struct.unpack_from("<I", elf, offset + 8)
+    table = memoryview(elf)[offset + 12 : offset + 12 + 8 * count].cast("i")
+    starts, records = table[::2], table[1::2]
+    for frame in frames:
+        if place := bisect.bisect(starts, frame.offset - address):
+            start = address + starts[place - 1]
+            (length,) = struct.unpack_from("<I", elf, offset + records[place - 1] + 12)
+            frame.start = start if frame.offset < start + length else 0
 
 
 def _name_from_table(elf: mmap.mmap, table: bytes, names_at: int, frames: list[Frame]) -> None:

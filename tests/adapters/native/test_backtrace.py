@@ -117,6 +117,18 @@ def test_without_symbols_two_crashes_in_one_function_have_one_site(tmp_path):
     assert first.splitlines()[2] != second.splitlines()[2]
 
 
+def test_a_function_without_an_unwind_table_does_not_get_the_site_of_the_one_before(tmp_path):
+    (tmp_path / "bare.c").write_text(
+        "static void one() { *(int *)0 = 1; }\nvoid bare_one() { one(); }\n"
+        "static void two() { *(int *)0 = 2; }\nvoid bare_two() { two(); }\n"
+    )
+    bare = [require_program("cc", "gcc"), "-c", "-fPIC", "-fno-asynchronous-unwind-tables", "bare.c"]
+    subprocess.run(bare, cwd=tmp_path, check=True)
+    stripped = build(tmp_path, "-s", "bare.o")
+    first, second = (crash_site(crash(stripped, name)[1]) for name in ("bare_one", "bare_two"))
+    assert first != second and first.startswith("libcrash.so+0x")
+
+
 def test_the_site_is_found_after_a_line_that_was_not_ended(library):
     log = crash(library, "in_libc", "import os; os.write(2, b'copying')")[1]
     assert log.startswith("copying") and crash_site(log) == "copy_rows (libcrash.so)"
