@@ -33,10 +33,9 @@ from slicecheck.results.outcome import FAILURES, Outcome
 from slicecheck.results.result import Result, result_of
 from slicecheck.strength.catalogue import FAULTS, PASSES, FaultyOptimiser
 from slicecheck.strength.kernels import Kernel, right
-from slicecheck.strength.optimisers.piece import Piece, pieces
-from sliceoracle.call import lower
+from slicecheck.strength.optimisers.piece import Piece
+from slicecheck.strength.optimisers.score import judged_pieces
 from sliceoracle.classes import CaseClass
-from sliceoracle.contexts import trace
 from sliceoracle.witness import ask_rules
 
 Failure = Callable[[CorpusEntry], Result | None]  # None stands for the reference's result
@@ -70,9 +69,7 @@ def planted(path: Path) -> tuple[list[str], Maker]:
 
 @functools.lru_cache(maxsize=10_000)
 def pieces_of(case: Case) -> list[Piece]:
-    graph = lower(case.call(), reshape=True)
-    *earlier, values = (trace(graph, invocation.inputs) for invocation in graph.invocations)
-    return list(pieces(graph, values, earlier[0] if earlier else None))
+    return judged_pieces(case.call())
 
 
 def optimised(*names: str) -> Failure:

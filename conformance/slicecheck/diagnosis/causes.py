@@ -182,7 +182,8 @@ def describe(rule: Filter, others: Sequence[str] = ()) -> str:
 
 
 def _worth_saying(rule: Filter, others: Sequence[str]) -> Filter:
-    return replace(rule, having=tuple(feature for feature in rule.having if feature not in implied_by(others)))
+    implied = implied_by(others)
+    return replace(rule, having=tuple(feature for feature in rule.having if feature not in implied))
 
 
 def _conditions(rule: Filter, others: Sequence[str]) -> Iterator[str]:

@@ -52,5 +52,6 @@ def scouting(inquiry: Inquiry, ask: Ask, count: int) -> Iterator[None]:
         for _, scout in jobs:
             scout.lab.close()
         threads.shutdown(wait=inquiry.lab.spent, cancel_futures=True)
-    for _, scout in jobs if inquiry.lab.spent else ():
-        inquiry.adopt(scout)
+    if inquiry.lab.spent:
+        for _, scout in jobs:
+            inquiry.adopt(scout)

@@ -11,7 +11,7 @@ from slicecheck.strength.fault import Variant
 from slicecheck.strength.optimisers.optimiser import FaultyPass, Optimiser, changes, within
 from slicecheck.strength.optimisers.piece import Piece, pieces
 from slicecheck.strength.score import Score, Trial
-from sliceoracle.call import lower
+from sliceoracle.call import Call, lower
 from sliceoracle.contexts import trace
 from sliceoracle.errors import Refused
 
@@ -24,9 +24,7 @@ def score_optimisers(
     tried = [variant for variants in alive.values() for variant in variants]
     for entry in entries:
         trial = Trial(entry, True, ())
-        graph = lower(trial.call(), reshape=True)
-        *earlier, values = (trace(graph, invocation.inputs) for invocation in graph.invocations)
-        found = list(pieces(graph, values, earlier[0] if earlier else None))
+        found = judged_pieces(trial.call())
         for fault in faults:
             left = alive[fault.name]
             # Running a model takes long, so only an optimiser that changes something in it is tried.
@@ -36,6 +34,13 @@ def score_optimisers(
                 if trial.fails(kernel_of(Optimiser(fault, [variant])), fault.name):
                     left.remove(variant)
     return Score(tried, [variant for variants in alive.values() for variant in variants])
+
+
+def judged_pieces(call: Call) -> list[Piece]:
+    """Those of its model's last invocation."""
+    graph = lower(call, reshape=True)
+    *earlier, values = (trace(graph, invocation.inputs) for invocation in graph.invocations)
+    return list(pieces(graph, values, earlier[0] if earlier else None))
 
 
 def _variants(fault: FaultyPass, scope: Filter) -> list[Variant]:
