@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from slicecheck.adapters.host import answer
 from slicecheck.diagnosis.experiments import investigate
+from slicecheck.diagnosis.inquiry import Inquiry
 from slicecheck.results.result import not_run, result_of
 from studies import both, chosen
 
@@ -53,3 +54,36 @@ def test_what_a_scout_found_is_kept_when_the_time_is_up(run):
 
     (finding,) = investigate(results, cases, stuck_on_splits, scouts=3)
     assert finding.minimal == alone["strided_slice",].minimal and finding.cases == alone["strided_slice",].cases
+
+
+def test_a_scout_that_fails_costs_the_inquiry_nothing(run):
+    results, cases, ask = run
+    failed = threading.Event()
+
+    def only_from_the_main_thread(entry):
+        if threading.current_thread() is not threading.main_thread():
+            failed.set()
+            raise OSError("no worker could be started")
+        time.sleep(0.001)
+        return ask(entry)
+
+    assert investigate(results, cases, only_from_the_main_thread, scouts=3) == investigate(results, cases, ask)
+    assert failed.is_set()
+
+
+def test_the_inquiry_does_not_wait_for_a_scout_that_hangs_on_a_call_of_its_own(run, monkeypatch):
+    results, cases, ask = run
+    alone, survey = investigate(results, cases, ask), Inquiry.survey
+    released, finished = threading.Event(), threading.Event()
+
+    def hanging(inquiry):
+        if threading.current_thread() is threading.main_thread():
+            return survey(inquiry)
+        released.wait(60)
+        return finished.set()
+
+    monkeypatch.setattr(Inquiry, "survey", hanging)
+    try:
+        assert investigate(results, cases, ask, scouts=1) == alone and not finished.is_set()
+    finally:
+        released.set()
