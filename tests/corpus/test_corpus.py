@@ -65,7 +65,7 @@ def documented_dtypes():
 def test_the_corpus_stays_small_enough_to_run_often(entries):
     # Of each edition: cases, and elements of outputs.
     limits = {1: (12_000, 15_000_000), 2: (3_000, 2_500_000), 3: (200, 300_000), 4: (200, 450_000), 5: (200, 5_000)}
-    limits |= {6: (200, 5_000), 7: (200, 50_000)}
+    limits |= {6: (200, 5_000), 7: (200, 50_000), 8: (200, 5_000)}
     assert {case.edition for case, _ in entries} == set(limits)
     for edition, (cases, elements) in limits.items():
         sizes = [output_size(golden) for case, golden in entries if case.edition == edition]
@@ -123,7 +123,7 @@ def test_every_feature_has_a_case(entries):
 
 
 def test_every_case_in_a_context_is_valid_and_later_than_the_first_edition(entries):
-    assert {(case.edition, golden.klass) for case, golden in entries if case.context} == {(2, "valid")}
+    assert {(case.edition, golden.klass) for case, golden in entries if case.context} == {(2, "valid"), (8, "valid")}
 
 
 def test_the_commonest_neighbours_meet_every_operator_on_every_axis(valid):

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder
 from sliceoracle.contexts.evaluation import CUTS
-from sliceoracle.contexts.registry import SLICES, SPLITS, Stage, context, need
+from sliceoracle.contexts.registry import SLICES, SPLITS, Situation, Stage, context, need
 from sliceoracle.dtypes import Shape, to_bytes
 from sliceoracle.graph import Builtin, Graph, Node, Tensor
+from sliceoracle.ops.base import Hazard
 from sliceoracle.ops.split import with_length
 
 Operands = dict[str, Tensor]
 Form = Callable[[Graph], Graph]
 Fits = Callable[[Shape], bool]
+
+ENTRY = "entry"  # the scalars that PACK puts together have names that start with this
 
 
 # Index operands
@@ -74,8 +78,31 @@ def _packed_indices(b: Builder, operands: Operands) -> Operands:
     entries = b.values[operands[name].name]
     need(len(entries), "an index")
     fed = min(b.situation.axis, len(entries) - 1)
-    parts = [b.given(np.array(entry), constant=i != fed, name="entry") for i, entry in enumerate(entries)]
+    parts = [b.given(np.array(entry), constant=i != fed, name=ENTRY) for i, entry in enumerate(entries)]
     return {name: layers.pack(b, parts, 0)}
+
+
+@context("repacked-indices", Stage.INDICES, "with indices from PACK that have changed", ops=SLICES)
+def _repacked_indices(b: Builder, operands: Operands) -> Operands:
+    """`Model.graph` adds the earlier invocation."""
+    rivals = [c for stage in (Stage.INDICES, Stage.SIBLING, Stage.RESIZE) for c in b.situation.at(stage)]
+    need(len(rivals) == 1, "no other context for the indices, beside the operator, or that resizes")
+    packed = _packed_indices(b, operands)
+    need(earlier_entry(b.situation) is not None, "a window that keeps its shape when its begin moves by 1")
+    return packed
+
+
+def earlier_entry(situation: Situation) -> int | None:
+    """Another value for the entry of begin that is fed, which gives another window of the same shape."""
+    p: Any = situation.params
+    fed, (own,) = min(situation.axis, len(p.begin) - 1), situation.windows
+    for entry in (p.begin[fed] - 1, p.begin[fed] + 1):
+        other = replace(p, begin=(*p.begin[:fed], entry, *p.begin[fed + 1 :]))
+        if other.hazard(situation.shape) == Hazard.NONE:
+            (window,) = other.resolve(situation.shape)
+            if window.shape == own.shape and window.axes != own.axes:
+                return int(entry)
+    return None
 
 
 # The file

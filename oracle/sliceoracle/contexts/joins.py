@@ -9,6 +9,7 @@ from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Pieces, Role, shape_of
 from sliceoracle.contexts.producers import other_axis
 from sliceoracle.contexts.registry import FEATURE_MAPS, NHWC, SOME_AXES, Stage, context, need
+from sliceoracle.graph import Builtin
 
 Join = Callable[[Builder, Pieces], Pieces]
 
@@ -89,3 +90,14 @@ def _branch(b: Builder, pieces: Pieces) -> Pieces:
     need(len(pieces) > 1, "two pieces or more")
     *others, last = pieces
     return _on_cut_axis(b, [*others, layers.conv(b, last, shape_of(last)[3], (1, 1), like=last)])
+
+
+@join("residual", "two CONV_2D of one piece and ADD of another", NHWC, dtypes=FEATURE_MAPS)
+def _residual(b: Builder, pieces: Pieces) -> Pieces:
+    """The first piece is read last, after a tensor has been made that could take its memory."""
+    need(len(pieces) == 2, "two pieces; for a slice, add `beside-next`")
+    first, y = pieces
+    need(shape_of(first) == shape_of(y), "pieces of one shape")
+    for _ in range(2):
+        y = layers.conv(b, y, shape_of(y)[3], (1, 1))
+    return [layers.binary(b, Builtin.ADD, y, first)]

@@ -206,6 +206,13 @@ def _concat_wide(b: Builder, shape: Shape) -> Tensor:
     return _joined(b, shape, axis, {min(span) - 1, max(span) + 2})
 
 
+@producer("concat-unequal", "CONCATENATION of three unequal parts")
+def _concat_unequal(b: Builder, shape: Shape) -> Tensor:
+    axis = b.axis(shape)
+    need(shape[axis] >= 6, "a cut axis of 6 or more")
+    return _joined(b, shape, axis, {1, 3})
+
+
 @producer("concat-across", "CONCATENATION on another axis")
 def _concat_across(b: Builder, shape: Shape) -> Tensor:
     axis = other_axis(b, shape)
@@ -277,11 +284,27 @@ def _pad(b: Builder, shape: Shape) -> Tensor:
     return b.node(Builtin.PAD, [b.source(inner), b.ints(widths)])
 
 
+@producer("pad-wide", "PAD with more in front than behind")
+def _pad_wide(b: Builder, shape: Shape) -> Tensor:
+    cut = b.axis(shape)
+    need(shape[cut] >= 5, "a cut axis of 5 or more")
+    widths = [(3, 1) if axis == cut else (0, 0) for axis in range(len(shape))]
+    return b.node(Builtin.PAD, [b.source(with_length(shape, cut, shape[cut] - 4)), b.ints(widths)])
+
+
 @producer("tile", "TILE")
 def _tile(b: Builder, shape: Shape) -> Tensor:
     axis = other_axis(b, shape)
     times = with_length((1,) * len(shape), axis, shape[axis])
     return b.node(Builtin.TILE, [b.source(with_length(shape, axis, 1)), b.ints(times)])
+
+
+@producer("tile-along", "TILE of the cut axis")
+def _tile_along(b: Builder, shape: Shape) -> Tensor:
+    axis = b.axis(shape)
+    need(shape[axis] % 2 == 0, "a cut axis of even length")
+    times = with_length((1,) * len(shape), axis, 2)
+    return b.node(Builtin.TILE, [b.source(with_length(shape, axis, shape[axis] // 2)), b.ints(times)])
 
 
 @producer("gather", "GATHER")
