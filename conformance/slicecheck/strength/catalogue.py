@@ -7,7 +7,7 @@ import difflib
 from slicecheck.strength.fault import Fault
 from slicecheck.strength.faults import boxes, checks, loops, masks, operands, ranges, shortcuts, splits, values
 from slicecheck.strength.kernels import right
-from slicecheck.strength.optimisers import producers, readers, structure
+from slicecheck.strength.optimisers import layouts, memory, producers, readers, seams, structure
 from slicecheck.strength.optimisers.optimiser import FaultyPass, Optimiser
 from slicecheck.support.errors import InputError, suggest
 from sliceoracle.call import Call
@@ -15,7 +15,8 @@ from sliceoracle.dtypes import DTYPES, Array
 
 _KINDS = boxes, ranges, masks, splits, operands, loops, shortcuts, values, checks
 FAULTS: tuple[Fault, ...] = tuple(fault for kind in _KINDS for fault in kind.FAULTS)
-PASSES: tuple[FaultyPass, ...] = (*readers.FAULTS, *producers.FAULTS, *structure.FAULTS)
+_PASS_KINDS = readers, producers, structure, memory, layouts, seams
+PASSES: tuple[FaultyPass, ...] = tuple(fault for kind in _PASS_KINDS for fault in kind.FAULTS)
 
 
 def find(name: str) -> Fault | FaultyPass:

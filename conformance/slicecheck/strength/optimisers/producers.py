@@ -21,40 +21,40 @@ _FILTERS = (*CONVOLUTIONS, "FULLY_CONNECTED")
 _ON_DEVICE = "CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D", "ADD"
 
 
-def _join_axis(p: Piece) -> int:
+def join_axis(p: Piece) -> int:
     return p.producer.options[0] % p.x.ndim
 
 
-def _parts(p: Piece) -> list[range]:
+def joined_parts(p: Piece) -> list[range]:
     """What each input of a CONCATENATION covers."""
-    lengths = [part.shape[_join_axis(p)] for part in p.operands(p.producer)]
+    lengths = [part.shape[join_axis(p)] for part in p.operands(p.producer)]
     return [range(end - length, end) for end, length in zip(accumulate(lengths), lengths, strict=True)]
 
 
 def _own_part(p: Piece) -> range:
-    return next(part for part in _parts(p) if p.axes[_join_axis(p)].start in part)
+    return next(part for part in joined_parts(p) if p.axes[join_axis(p)].start in part)
 
 
 def _covers_part(p: Piece) -> bool:
-    taken, part = p.axes[_join_axis(p)], _own_part(p)
+    taken, part = p.axes[join_axis(p)], _own_part(p)
     return min(taken) == part.start and part.stop - abs(taken.step) <= max(taken) < part.stop
 
 
 def _split_back(p: Piece) -> bool:
     """Each part is cut out again, by a slice of its own that has a reader."""
     cuts = [p, *p.siblings]
-    return len(cuts) == len(_parts(p)) and all(_covers_part(cut) and cut.read_by for cut in cuts)
+    return len(cuts) == len(joined_parts(p)) and all(_covers_part(cut) and cut.read_by for cut in cuts)
 
 
 def _other_cuts_lost(p: Piece) -> Values:
-    return p.gives(p.taken([r if a == _join_axis(p) else range(len(r)) for a, r in enumerate(p.axes)]))
+    return p.gives(p.taken([r if a == join_axis(p) else range(len(r)) for a, r in enumerate(p.axes)]))
 
 
 def _from_own_part(indices: Callable[[range, range], Array]) -> Rule:
     """Only the part in which the piece starts is read, at these indices."""
 
     def rule(p: Piece) -> Values:
-        axis, part = _join_axis(p), _own_part(p)
+        axis, part = join_axis(p), _own_part(p)
         x = p.x.take(part.start + indices(p.axes[axis], part) % len(part), axis)
         return p.gives(p.taken([range(len(r)) if a == axis else r for a, r in enumerate(p.axes)], x))
 
@@ -219,12 +219,12 @@ FAULTS = [
                _from_own_part(lambda taken, part: np.array(taken) - part.start), after=_CONCAT, axes=NHWC,
                either_piece=True),
     FaultyPass("offset-within-part-lost", "A piece inside one part of a join is read from that part's start.",
-               where(lambda p: p.axes[_join_axis(p)][-1] in _own_part(p),
+               where(lambda p: p.axes[join_axis(p)][-1] in _own_part(p),
                      _from_own_part(lambda taken, _: np.array(taken) - min(taken))), after=_CONCAT, axes=NHWC),
     FaultyPass("split-undoes-any-sizes", "A split into as many pieces as were joined is removed, whatever the sizes.",
-               where(lambda p: p.cut == [_join_axis(p)], _pieces_are_parts), SPLITS, _CONCAT, axes=NHWC),
+               where(lambda p: p.cut == [join_axis(p)], _pieces_are_parts), SPLITS, _CONCAT, axes=NHWC),
     FaultyPass("split-undoes-any-axis", "A split into as many pieces as were joined is removed, whatever the axis.",
-               where(lambda p: p.cut != [_join_axis(p)], _pieces_are_parts), SPLITS, _CONCAT),
+               where(lambda p: p.cut != [join_axis(p)], _pieces_are_parts), SPLITS, _CONCAT),
     FaultyPass("packed-element-ignores-begin", "A cut of a PACK takes the first of its inputs.",
                lambda p: p.gives(p.from_origin()), after=("PACK",)),
 
@@ -275,6 +275,8 @@ FAULTS = [
                                           for r in p.axes])), after=("QUANTIZE", "DEQUANTIZE")),
     FaultyPass("producer-narrowed-for-all", "The producer computes only the piece, although others read it too.",
                _others_get_nothing, SLICES, ("ADD", "CONV_2D")),
+    FaultyPass("output-narrowed", "The producer computes only what its one cut keeps, although it is an output too.",
+               where(lambda p: len(p.graph.consumers(p.source)) == 1, _others_get_nothing), SLICES, ("ADD", "CONV_2D")),
     FaultyPass("activation-fused-for-all-pieces", "One piece's RELU is fused into the producer of all of them.",
                _activation_hoisted, SPLITS, ("ADD", "CONV_2D"), ("RELU",), either_piece=True),
     FaultyPass("crop-cancels-any-pad", "A slice that restores the shape before a PAD is removed, wherever it starts.",

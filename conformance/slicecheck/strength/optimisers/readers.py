@@ -38,14 +38,14 @@ def _views(kind: str, names: tuple[str, ...]) -> Iterator[FaultyPass]:
                      lambda p: p.read(p.dense()), before=names, axes=INNER, either_piece=True)  # fmt: skip
 
 
-def _partner(p: Piece) -> Array:
+def partner(p: Piece) -> Array:
     return p.operands(p.reader)[1 - p.slots[0]]
 
 
 def _offset_to_partner(p: Piece) -> Values | None:
-    if _partner(p).shape != p.y.shape or p.y.ndim != p.x.ndim:
+    if partner(p).shape != p.y.shape or p.y.ndim != p.x.ndim:
         return None
-    shifted = np.roll(_partner(p), [-r.start for r in p.axes], range(p.x.ndim))
+    shifted = np.roll(partner(p), [-r.start for r in p.axes], range(p.x.ndim))
     return p.run(p.reader, {p.slots[0]: p.from_origin(), 1 - p.slots[0]: shifted})
 
 
@@ -119,6 +119,13 @@ def _sunk(order: Callable[[Array], Array]) -> Rule:
     return rule
 
 
+def _reversed_from_end(p: Piece) -> Values | None:
+    axis = p.operands(p.reader)[1].item()
+    if p.y.ndim != p.x.ndim or p.axes[axis].step < 0:
+        return None
+    return p.read(p.moved([r.start + (r.stop - 1 - r[-1] if a == axis else 0) for a, r in enumerate(p.axes)]))
+
+
 def _joined(condition: Callable[[Piece, list[Piece]], object]) -> Rule:
     """A join of pieces of one tensor is replaced by one stretch of that tensor."""
 
@@ -146,7 +153,7 @@ def _rejoins(p: Piece, parts: list[Piece]) -> bool:
     return len(parts) == len(p.reader.inputs) and p.reader.options[0] % p.y.ndim == p.cut[0]
 
 
-def _overwritten(p: Piece) -> Array:
+def overwritten(p: Piece) -> Array:
     """The whole tensor, after the reader has written its result over the view."""
     result, x = p.values[p.reader.outputs[0].name], p.x.copy()
     if result.shape == p.y.shape and result.dtype == p.y.dtype:
@@ -155,7 +162,7 @@ def _overwritten(p: Piece) -> Array:
 
 
 def _in_place(p: Piece) -> Values:
-    x = _overwritten(p)
+    x = overwritten(p)
     found = {p.source.name: x} if p.is_output(p.source) else {}
     for node in p.graph.consumers(p.source):
         if not p.piece(node.outputs[0]):
@@ -204,11 +211,11 @@ FAULTS = [
     FaultyPass("operands-exchanged-without-scales", "The view becomes the first operand, and the scales stay.",
                where(lambda p: p.slots == [1], _scales_swapped), before=("ADD",), dtypes=("int8",)),
     FaultyPass("broadcast-piece-loses-offset", "A piece that is broadcast is read from the origin.",
-               where(lambda p: p.y.size < _partner(p).size, lambda p: p.read(p.from_origin())), before=BINARY[:3]),
+               where(lambda p: p.y.size < partner(p).size, lambda p: p.read(p.from_origin())), before=BINARY[:3]),
     FaultyPass("broadcast-path-loses-offset", "The path for a smaller second operand takes no views.",
-               where(lambda p: 1 < _partner(p).size < p.y.size, lambda p: p.read(p.from_origin())), before=BINARY[:3]),
+               where(lambda p: 1 < partner(p).size < p.y.size, lambda p: p.read(p.from_origin())), before=BINARY[:3]),
     FaultyPass("scalar-path-loses-offset", "The path for a scalar operand takes no views.",
-               where(lambda p: _partner(p).size == 1, lambda p: p.read(p.from_origin())), before=("ADD", "MUL")),
+               where(lambda p: partner(p).size == 1, lambda p: p.read(p.from_origin())), before=("ADD", "MUL")),
     FaultyPass("constant-path-loses-offset", "With a constant operand the reader becomes a scale and a bias.",
                where(lambda p: any(t.data is not None for t in p.reader.inputs), lambda p: p.read(p.from_origin())),
                before=("ADD", "MUL")),
@@ -240,6 +247,8 @@ FAULTS = [
                _sunk(np.argsort), before=("TRANSPOSE",), axes=INNER),
     FaultyPass("sunk-with-same-axes", "Moved below a TRANSPOSE, the cut keeps its axes.",
                _sunk(np.sort), before=("TRANSPOSE",), axes=INNER),
+    FaultyPass("reversed-from-end", "Merged with a REVERSE_V2, the slice starts just before its end, despite a stride.",
+               _reversed_from_end, STRIDED, before=("REVERSE_V2",)),
 
     FaultyPass("rejoined-in-any-order", "Joining all the pieces is taken for a no-op, whatever their order.",
                _joined(lambda p, parts: _rejoins(p, parts) and _gaps(p, parts) == {0}), before=JOINS[:1], axes=NHWC),
@@ -259,7 +268,7 @@ FAULTS = [
     FaultyPass("in-place-on-shared-tensor", "The reader works in place on a view of a tensor that is still needed.",
                _in_place, before=("RELU", "ADD")),
     FaultyPass("in-place-on-overlap", "The reader works in place on a view that another window overlaps.",
-               lambda p: {other.tensor.name: other.taken(x=_overwritten(p)) for other in p.siblings},
+               lambda p: {other.tensor.name: other.taken(x=overwritten(p)) for other in p.siblings},
                SLICES, before=("RELU", "ADD")),
 ]
 # fmt: on
