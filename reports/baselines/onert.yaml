@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 7
+edition: 8
 cases: [builtin]
 known:
 - reason: The C API has no type for these dtypes.
@@ -110,7 +110,11 @@ known:
 
 - reason: SPLIT_V does not work out the shapes of outputs of open length.
   outcome: refused
-  match: contexts/forms/resized-between[before-relu+resized-up-split_v-float32]
+  match:
+  - contexts/forms/resized-between[before-relu+resized-up-split_v-float32]
+  - contexts/buffers/unread-at-run-time[split_v-last-float32]
+  - contexts/buffers/unread-at-run-time[split_v-first-float32]
+  - contexts/indices/first-is-constant[split_v-float32]
 
 - reason: SPLIT_V does not work out the shapes of outputs of open length.
   outcome: wrong
@@ -284,6 +288,7 @@ known:
   - contexts/forms/mixed-strided[extent-from-shape-float32]
   - contexts/forms/mixed-strided[packed-indices-float32]
   - contexts/forms/mixed-masks[:_:3_:-packed-indices-int32]
+  - contexts/indices/computed-twice[strided-float32]
 
 - reason: An uneven SPLIT is accepted if its axis comes at run time.
   outcome: accepted

@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 7
+edition: 8
 cases: [builtin]
 known:
 - reason: SPLIT_V is not implemented.
@@ -563,6 +563,9 @@ known:
   - split/values/extremes[int16-r3a2]
   - split/values/extremes-interleaved[int16-r3a1]
   - split/values/zeros[float32-r3a2]
+  - contexts/buffers/late-reader[relu-float32-split]
+  - contexts/buffers/early-reader[split-float32]
+  - contexts/buffers/first-read-last[split-float32]
 
 - reason: A range must not be empty. Ignoring ellipsis_mask, offset or begin_mask can make it so.
   outcome: refused
@@ -761,6 +764,8 @@ known:
   - contexts/known-bugs/layout-of-both[float32]
   - contexts/pieces/nearly-rejoined[skip-first+before-rejoin-split-c-float32]
   - contexts/pieces/nearly-rejoined[skip-first+before-rejoin-split-c-int8]
+  - contexts/buffers/view-of-view[slice-float32]
+  - contexts/buffers/view-of-view[strided-float32]
 
 - reason: SPLIT ignores its axis, and cuts axis 1.
   outcome: wrong

@@ -1,6 +1,6 @@
 # Known failures and skips. The first entry that takes a case says how it must fail.
 format: 1
-edition: 7
+edition: 8
 cases: [builtin]
 known:
 - reason: The Python binding cannot pass these dtypes.
