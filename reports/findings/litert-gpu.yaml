@@ -19,6 +19,8 @@ cases:
      axis: 2, size_splits: [2, 2], context: before-rejoin-across}
   - {name: rejoined-in-reverse, why: It takes CONCATENATION of the pieces in reverse and then fails to compile., op: split_v,
      shape: [1, 7, 2, 3], axis: 1, size_splits: [2, 1, 4], context: before-rejoin-reversed}
+  - {name: rejoined-in-reverse-silent, why: "After a CONV_2D, CONCATENATION of the pieces in reverse leaves them in order.",
+     op: split, shape: [1, 1, 1, 2], axis: 3, num_splits: 2, context: [after-conv-1x1, before-rejoin-reversed]}
   - {name: whole-slice-unwritten, why: "A slice of everything is never written if its input is also an output.",
      op: strided_slice, shape: [1, 2, 3, 4], index: ":, :, :, :", context: [after-conv-1x1, input-as-output]}
   - {name: unread-int8-piece, why: A SPLIT of int8 crashes if one of its pieces is not read., op: split, dtype: int8, shape: [2],
