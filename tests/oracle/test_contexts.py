@@ -126,6 +126,14 @@ def test_the_file_has_the_form_that_is_named():
     assert (len(weights.scale), weights.quantizedDimension) == (4, 3)
 
 
+@pytest.mark.parametrize("control", [False, True])
+def test_repacked_indices_change_only_the_entry_that_is_fed(control):
+    case = case_of(BOX, "repacked-indices", index_mode="runtime")
+    earlier, judged = lower((context_controls(case)[1].case if control else case).call()).invocations
+    pairs = zip(earlier.inputs, judged.inputs, strict=True)
+    assert [(a.tolist(), b.tolist()) for a, b in pairs if not np.array_equal(a, b)] == [(1, 2)]
+
+
 def test_a_resized_model_is_loaded_at_its_earlier_shape():
     call = case_of(BOX, "resized-down").call()
     graph = lower(call, reshape=True)
@@ -144,6 +152,7 @@ def test_a_resized_model_is_loaded_at_its_earlier_shape():
         (case_of(BOX, "with-vector"), "it needs a consumer with two operands"),
         (case_of(BOX, "swapped", "before-relu"), "it needs a neighbour that it applies to"),
         (case_of(BOX, "constant-size"), "it needs `index_mode: runtime`"),
+        (case_of(BOX, "repacked-indices", index_mode="runtime", size=[1, -1]), "a window that keeps its shape"),
         (case_of(BOX, "of-constant"), "a consumer that also reads an input"),
         (case_of(BOX, "before-add", size=[9, 9]), "a context needs a legal call"),
         (case_of(BOX, "before-add", size=[0, 1]), "a piece that is not empty"),
