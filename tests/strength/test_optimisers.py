@@ -40,7 +40,7 @@ def test_the_passes_are_named_and_explained():
 def test_the_bundled_cases_catch_every_unconfined_optimiser_and_most_others(in_context):
     result = score_optimisers(in_context, PASSES)
     assert [survivor for survivor in result.survivors if not survivor.confined] == []
-    assert len(result.survivors) <= 138  # as docs/strength.md says
+    assert len(result.survivors) <= 128  # as docs/strength.md says
 
 
 def test_a_pass_without_a_mistake_survives(in_context):
