@@ -81,7 +81,7 @@ cases:
     dtype: int8
     matrix:
       use:
-        rows: {op: slice, shape: [1, 143, 130, 16], begin: [0, 2, 1, 0], size: [1, 140, 128, 16],
+        rows: {op: slice, shape: [1, 143, 129, 16], begin: [0, 2, 1, 0], size: [1, 140, 128, 16],
           context: [after-conv-1x1, before-depthwise]}
         columns: {op: split, shape: [1, 66, 260, 8], axis: 2, num_splits: 2, context: [after-add, before-relu]}
         channels: {op: split, shape: [1, 65, 65, 32], axis: 3, num_splits: 2, context: [before-add, with-next]}
