@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from slicecheck.results.misreadings import MISREADINGS
 from slicecheck.results.result import Result
 
 Mark = tuple[str, bool]  # a question of a pattern, and whether it holds
@@ -23,6 +24,7 @@ _WORDS: dict[str, set[Mark]] = {  # the first whose marks are all habits is said
     "rows are whole but misplaced, as with a wrong pitch of the input or output": {("rows", True), _LINEAR, _UNSHIFTED},
     "rows are read with a wrong step": {("rows", False), _LINEAR},
     "the distance off grows evenly, as with a wrong pitch or step": {_LINEAR, _UNSHIFTED},
+    **{f"as if {misreading.words}": {(name, True)} for name, misreading in MISREADINGS.items()},
 }
 
 

@@ -13,6 +13,7 @@ from slicecheck.corpus.goldens import Side, expected_arrays
 from slicecheck.corpus.values import as_text
 from slicecheck.results.detail import Detail
 from slicecheck.results.excerpt import grid
+from slicecheck.results.misreadings import MISREADINGS, misreadings
 from slicecheck.results.pattern import Pattern, pattern_of
 from slicecheck.results.reply import RawTensor, Reply
 from slicecheck.results.sketch import sketch
@@ -55,6 +56,9 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
             symptom, text, read = _wrong_values(None if computed else x, want, got, wrong, sources, number)
             if own and not case.context and case.values is None:  # given values repeat, and hold zeros
                 pattern = pattern_of(x, own, got, altered=symptom == "altered")
+            if case.context and symptom != "unwritten":
+                pattern = misreadings(call.model, reply.outputs)
+                text += next((f", as if {MISREADINGS[name].words}" for name in pattern if pattern[name]), "")
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     marks = {"s": sources}
