@@ -5,9 +5,7 @@ import pytest
 
 from slicecheck import Refused
 from slicecheck.adapters.host import kernel_of
-from slicecheck.diagnosis.surroundings import arrangement, kinds_of
 from slicecheck.strength.catalogue import FaultyOptimiser
-from sliceoracle.contexts import CONTEXTS, Stage
 from sliceoracle.witness import ask_rules
 from studies import Study, chosen, corpus
 
@@ -45,13 +43,6 @@ def spoiling(zeros, refuses=()):
     return kernel
 
 
-def test_every_neighbour_but_shape_has_a_kind():
-    neighbours = [name for name, c in CONTEXTS.items() if c.stage == Stage.CONSUMER or name.startswith("after-")]
-    assert [name for name in neighbours if not kinds_of([name])] == ["after-shape", "before-shape"]
-    assert not arrangement(neighbours)
-    assert kinds_of(["before-gate"]) == {"before a unary operator", "before a binary operator"}
-
-
 @pytest.mark.parametrize(
     ("fault", "contexts", "words"),
     [
@@ -65,16 +56,22 @@ def test_one_pass_is_one_cause_beside_all_neighbours_of_a_kind(fault, contexts, 
     assert words in cause.title and "a context" not in cause.title
 
 
-def test_a_neighbour_of_two_kinds_does_not_tie_two_passes_together():
-    kernel = optimiser("binary-loses-offset", "activation-loses-offset")
+@pytest.mark.parametrize("second", ["activation-loses-offset", "activation-reads-view-as-dense"])
+def test_a_neighbour_of_two_kinds_does_not_tie_two_passes_together(second):
+    kernel = optimiser("binary-loses-offset", second)
     causes = Study(kernel, around("before-mul", "before-relu", "before-tanh", "before-gate"), calls=1000).causes
-    minimal = sorted(kind for cause in causes for kind in kinds_of(cause.example.params["context"]))
-    assert minimal == ["before a binary operator", "before a unary operator"]
+    contexts = [
+        {result.params["context"][0] for result in c.members if len(result.params["context"]) == 1} for c in causes
+    ]
+    assert sorted(sorted(names & {"before-mul", "before-relu"}) for names in contexts) == [
+        ["before-mul"],
+        ["before-relu"],
+    ]
 
 
 def test_a_neighbour_of_no_kind_does_not_tie_two_passes_together():
     kernel = spoiling(zeros=[["before-shape"], ["before-tanh"], ["before-maximum"]])
-    entries = around("before-shape", "before-tanh", "before-maximum", "before-reshape")
+    entries = around("before-shape", "before-tanh", "before-maximum", "before-reshape", "before-relu", "before-add")
     assert len(Study(kernel, entries, calls=1000).causes) == 3
 
 
@@ -89,3 +86,57 @@ def test_a_silent_bug_does_not_vanish_in_a_refusal_beside_the_same_neighbour():
     kernel = spoiling(zeros=[["before-rejoin", "skip-last"]], refuses=[["before-rejoin"]])
     causes = Study(kernel, around("before-rejoin", "skip-last", op=("split", "split_v")), calls=1000).causes
     assert [{result.outcome for result in cause.members} for cause in causes] == [{"wrong"}, {"refused"}]
+
+
+def everywhere(*names):
+    return around(*names, op=("slice", "strided_slice", "split", "split_v"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "contexts", "words"),
+    [
+        ("later-pieces-not-transposed", ("before-conv-same", "before-max-pool"), "before a padded window"),
+        ("filters-cut-without-bias", ("after-conv-same", "after-fully-connected"), "after a layer with weights"),
+        ("view-moved-to-first-operand", ("swapped", "with-next"), "a piece as the second operand"),
+        ("merged-without-first-offset", ("after-slice", "before-slice"), "two cuts in a row"),
+        ("computed-index-refused", ("packed-indices", "extent-from-shape"), "computed indices"),
+    ],
+)
+def test_one_pass_is_one_cause_in_contexts_that_share_a_fact(fault, contexts, words):
+    others = "before-sub", "before-relu", "after-add", "constant-begin"
+    (cause,) = Study(optimiser(fault), everywhere(*contexts, *others), calls=1000).causes
+    assert all(any(name in result.features for result in cause.members) for name in contexts)
+    assert words in cause.title and "a context" not in cause.title
+    assert all(name in cause.needs.partition("seen in ")[2] for name in contexts)
+
+
+def test_each_context_is_shrunk_in_one_operator_before_any_in_a_second():
+    entries = [e for e in everywhere("before-tanh", "before-abs", "before-relu6") if len(e.case.context) < 2]
+    study = Study(spoiling(zeros=[["before-tanh"], ["before-abs"], ["before-relu6"]]), entries, calls=1000)
+    asked = list(dict.fromkeys((e.case.context, e.case.op) for e in study.asked if len(e.case.context) == 1))
+    assert len({context for context, _ in asked[:3]}) == 3 and len({op for _, op in asked}) > 1
+
+
+def test_failures_that_no_experiment_reached_join_the_bug_that_they_are_like():
+    kernel, entries = optimiser("dead-pieces-shift-the-rest"), around("only-last", "only-middle", "skip-first")
+    study = Study(kernel, entries, calls=12)
+    assert not any("skip-first" in entry.case.context for entry in study.asked)
+    (cause,) = study.causes
+    assert cause.finding and any("skip-first" in result.features for result in cause.members)
+
+
+def test_failures_that_no_experiment_reached_do_not_join_another_bug():
+    kernel = optimiser("dead-pieces-shift-the-rest", "filters-cut-without-bias")
+    causes = Study(kernel, around("only-last", "after-conv-same"), calls=8).causes
+    (found,) = (cause for cause in causes if cause.finding)
+    assert len(causes) > 1 and len({"only-last" in result.features for result in found.members}) == 1
+
+
+def test_a_wrong_answer_in_one_dtype_stays_apart_from_one_in_another():
+    def kernel(call):
+        spoilt = {"float32": "before-add", "int8": "before-mul"}.get(call.dtype)
+        return spoiling(zeros=[[spoilt]])(call)
+
+    entries = [e for e in corpus() if e.case.context in (("before-add",), ("before-mul",)) and e.case.size < 100]
+    causes = Study(kernel, entries, calls=1000).causes
+    assert sorted(cause.filter.dtype for cause in causes) == [("float32",), ("int8",)]

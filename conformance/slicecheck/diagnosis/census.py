@@ -6,13 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from slicecheck.corpus.case import Case
 from slicecheck.diagnosis.manners import manner
-from slicecheck.diagnosis.terms import TERMS
+from slicecheck.diagnosis.table import Table
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import SIZES, Needs, Traits, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, traits_alone
 from slicecheck.results.controls import holds
 from slicecheck.results.result import Result
 from sliceoracle.classes import CaseClass
@@ -61,17 +59,10 @@ class Census:
         self._right = [cases[r.id] for r in ran if r.klass == CaseClass.VALID and not r.failed]
         self._every = 1 + len(ran) // _SAMPLE
         ran = ran[:: self._every]
-        self._sizes = np.zeros((len(ran), 1 + len(SIZES) + len(TERMS)))
-        self._marks: dict[object, Array] = {}  # which cases have an operator, class, dtype, manner or feature
-        self._none = np.zeros(len(ran), bool)
-        for i, result in enumerate(ran):
-            traits = traits_of(cases[result.id])
-            self._sizes[i] = traits.rank, *traits.sizes, *traits.terms
-            way = manner(result) if result.failed else None
-            for mark in (result.op, result.klass, result.dtype, way, *traits.features):
-                if mark not in self._marks:
-                    self._marks[mark] = self._none.copy()
-                self._marks[mark][i] = True
+        table = Table([traits_alone(cases[result.id]) for result in ran])
+        for place, result in enumerate(ran):
+            table.mark(place, result.klass, manner(result) if result.failed else None)
+        self._having, self._meeting = table.having, table.meeting
 
     def regions(self, a: Trail, b: Trail, first: Needs, second: Needs) -> Regions:
         """In their operators. A case that fails in a third way hides both bugs, so it is left out."""
@@ -93,17 +84,8 @@ class Census:
     @cached_property
     def right(self) -> list[Traits]:
         """All valid cases that pass, and not a sample."""
-        return [traits_of(case) for case in self._right]
+        return [traits_alone(case) for case in self._right]
 
     def _covered(self, scope: Scope) -> Array:
         found: Array = self._having(*scope.ops) & self._having(*scope.needs.dtypes) & self._meeting(scope.needs)
-        return found
-
-    def _having(self, *marks: object) -> Array:
-        found: Array = np.any([self._marks.get(mark, self._none) for mark in marks], axis=0)
-        return found
-
-    def _meeting(self, needs: Needs) -> Array:
-        large_enough = (self._sizes >= np.array([needs.min_rank, *needs.sizes, *needs.terms], float)).all(axis=1)
-        found: Array = np.all([large_enough, *map(self._having, needs.features)], axis=0)
         return found

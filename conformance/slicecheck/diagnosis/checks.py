@@ -41,7 +41,7 @@ class Checks:
     def fail_both(self, legal: Trail, illegal: Trail) -> bool:
         if legal.result.klass != CaseClass.VALID or illegal.result.outcome != Outcome.ACCEPTED:
             return False
-        if legal.case.op != illegal.case.op or legal.case.context or legal.reach.dtypes != illegal.reach.dtypes:
+        if legal.case.op != illegal.case.op or legal.reach.dtypes != illegal.reach.dtypes:
             return False
         if legal.result.outcome != Outcome.REFUSED:
             return _rest_from_zero(legal, illegal)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from slicecheck.diagnosis.census import Census, Group, Scope
-from slicecheck.diagnosis.fusions import may_share_a_pass
 from slicecheck.diagnosis.induction import bits_to_pick
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs
@@ -47,7 +46,7 @@ def _around(ours: Scope, theirs: Scope) -> Scope:
 
 def _may_share_a_line(a: Trail, b: Trail) -> bool:
     """Two bugs that merely need the same are told apart by how and where they fail."""
-    if a.of_value or b.of_value or not may_share_a_pass(a, b):
+    if a.of_value or b.of_value:
         return False
     nested = a.core <= b.core or b.core <= a.core
     if a.result.outcome == b.result.outcome == Outcome.REFUSED and not nested:

@@ -11,6 +11,7 @@ from slicecheck.diagnosis.causes import smallest_first
 from slicecheck.diagnosis.census import Census
 from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.failures import Failure
+from slicecheck.diagnosis.fusions import join_in_context
 from slicecheck.diagnosis.gaps import find_gaps
 from slicecheck.diagnosis.inquiry import Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
@@ -70,13 +71,21 @@ def investigate(
 
     def sort_out() -> tuple[dict[Trail, list[Failure]], list[Bug]]:
         members: dict[Trail, list[Failure]] = {trail: [] for trail in inquiry.trails}
+        unexplained = []
         for failure in inquiry.failures:
             if trail := inquiry.explains(failure, sureness) or inquiry.resembles(failure):
                 members[trail].append(failure)
+            elif failure.case.context:
+                unexplained.append(failure)
         for trail in members.keys() - twins.keys():
             twins[trail] = find_twins(trail, [(failure.case, failure.result) for failure in members[trail]], without)
-        suspects = [Suspect(trail, [f.traits for f in own], twins[trail]) for trail, own in members.items()]
-        return members, join(suspects, inquiry.links, inquiry.same_bytes, census, checks)
+        suspects = [Suspect(t, [f.traits for f in own], twins[t]) for t, own in members.items() if not t.case.context]
+        bugs = join(suspects, inquiry.links, inquiry.same_bytes, census, checks)
+        if fused := {trail: own for trail, own in members.items() if trail.case.context}:
+            right = [traits_of(cases[r.id]) for r in results if cases[r.id].context and holds(r)]
+            passes, homes = join_in_context(fused, unexplained, right)
+            return members | dict(homes), bugs + passes
+        return members, bugs
 
     census, checks = Census(results, cases), Checks(results)
     twins: dict[Trail, Twins] = {}

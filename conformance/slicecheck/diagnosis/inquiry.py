@@ -12,6 +12,7 @@ from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.lab import MOST_ELEMENTS, Lab
 from slicecheck.diagnosis.restating import restated
 from slicecheck.diagnosis.room import with_more_room
+from slicecheck.diagnosis.surroundings import COUNTS
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.traits import Needs
 from slicecheck.diagnosis.translation import as_slice, in_other_operators
@@ -102,6 +103,8 @@ class Inquiry:
             return alike and Needs(dtypes, rank, None, trail.core).met_by(failure.traits)
 
         own = [trail for trail in self.trails if trail.case.op == failure.case.op and is_like(trail)]
+        if failure.case.context and not own:
+            own = [trail for trail in self.trails if _shares_a_pass(trail, failure)]
         untried = self.trails, failure.case, failure.result
         return max(own or needing_its_type(*untried) or needing_its_masks(*untried), key=_narrowness, default=None)
 
@@ -174,6 +177,14 @@ class Inquiry:
 def fits(trail: Trail, failure: Failure) -> bool:
     alike = trail.case.op == failure.case.op and trail.manner == failure.manner and trail.may_look(failure.look)
     return alike and trail.reach.met_by(failure.traits)
+
+
+def _shares_a_pass(trail: Trail, failure: Failure) -> bool:
+    """A compiler's pass mostly takes all four operators, so each context is first shrunk in only one."""
+    if not trail.case.context or trail.manner != failure.manner or not trail.may_look(failure.look):
+        return False
+    facts = trail.reach.features & (trail.traits.facts.difference(COUNTS))
+    return Needs(trail.reach.dtypes, trail.reach.min_rank, None, trail.core | facts).met_by(failure.traits)
 
 
 def _narrowness(trail: Trail) -> tuple[int, bool, int, int]:

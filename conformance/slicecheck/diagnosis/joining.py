@@ -1,4 +1,4 @@
-"""Decides which trails are one bug."""
+"""Decides which trails are one bug, of those that need no context."""
 
 from __future__ import annotations
 

@@ -10,7 +10,6 @@ from dataclasses import replace
 from slicecheck.diagnosis.census import Census, Group, Scope
 from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.descriptions import fit_one_description
-from slicecheck.diagnosis.fusions import same_pass
 from slicecheck.diagnosis.likeness import Suspect, may_be_one
 from slicecheck.diagnosis.nesting import is_foreseen, lies_within
 from slicecheck.diagnosis.slips import same_slip
@@ -32,7 +31,6 @@ def kin(bugs: Sequence[Sequence[Suspect]], weigh: Weigh, census: Census, checks:
     for ours, theirs in itertools.permutations(bugs, 2):
         if any(checks.fail_both(legal.trail, theirs[0].trail) for legal in ours):
             yield ours[0].trail, theirs[0].trail
-    yield from same_pass([[suspect.trail for suspect in bug] for bug in bugs])
     groups = list(filter(None, map(group_of, bugs)))
     for first, second in itertools.combinations(groups, 2):
         if fit_one_description(first, second, census):

@@ -8,9 +8,7 @@ from functools import cached_property
 
 from slicecheck.corpus.case import DEFAULT_QUANTIZATION
 from slicecheck.diagnosis.census import Census
-from slicecheck.diagnosis.fusions import may_share_a_pass
 from slicecheck.diagnosis.looks import COARSE, may_agree, starts_wrong
-from slicecheck.diagnosis.surroundings import arrangement
 from slicecheck.diagnosis.terms import NO_TERMS
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, family
@@ -42,7 +40,7 @@ class Suspect:
 
 def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
     """Failures of two kinds are kept apart, whatever the points, unless they visibly need the same. `a` is simpler."""
-    if not may_share_a_pass(a, b) or (a.case.op != b.case.op and not linked and _own_code(a, b)):
+    if a.case.op != b.case.op and not linked and _own_code(a, b):
         return False
     akin = _same_symptom(a, b) or _same_bytes(a, b) or _in_common(a, b)
     if not same_dtypes(a, b) and (a.of_value or b.of_value or not akin):
@@ -63,8 +61,6 @@ def may_be_one(a: Trail, b: Trail, linked: bool) -> bool:
 
 def keeps_to(root: Trail, a: Trail, b: Trail) -> bool:
     """Whether `b` is like `a` in what matters to their bug, whose `root` may do without some features of `a`."""
-    if arrangement(root.case.context) & arrangement(b.case.context):
-        return True
     return bool(root.families & b.families) if root.families else a.manner == b.manner
 
 

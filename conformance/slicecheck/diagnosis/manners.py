@@ -40,6 +40,12 @@ def manner(result: Result) -> tuple[str, str]:
     return result.outcome, result.reason
 
 
+def manner_or_message(result: Result) -> tuple[str, str]:
+    """A crash's message stands in for its site, where no backtrace names that."""
+    outcome, how = manner(result)
+    return outcome, how or (result.message if outcome == Outcome.CRASH else "")
+
+
 @functools.lru_cache(maxsize=1 << 14)
 def _wording(text: str) -> str:
     """Each word once, since some are said again for each output."""

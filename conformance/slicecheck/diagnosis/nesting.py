@@ -50,8 +50,8 @@ def is_foreseen(inner: Group, outer: Group, census: Census) -> bool:
 
 
 def _needs_as_much(inner: Trail, outer: Trail) -> bool:
-    """A feature, dtype, value or neighbour of its own would be the mark of another bug."""
-    if any(trail.of_value or trail.case.context for trail in (inner, outer)):
+    """A feature, dtype or value of its own would be the mark of another bug."""
+    if inner.of_value or outer.of_value:
         return False
     return inner.families <= outer.families and bool(outer.reach.dtypes or not inner.reach.dtypes)
 

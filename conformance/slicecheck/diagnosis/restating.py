@@ -12,7 +12,7 @@ from slicecheck.corpus.smaller import with_dtype
 from slicecheck.corpus.spelling import as_stride, whole_and_part
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import first_wrong
-from slicecheck.diagnosis.manners import manner
+from slicecheck.diagnosis.manners import manner_or_message
 from slicecheck.diagnosis.trails import Link, Trail, follow
 from slicecheck.diagnosis.variations import in_pairs, with_another_axis
 from slicecheck.results.explain import digest
@@ -116,6 +116,4 @@ def _in_float32(trail: Trail, lab: Lab) -> Iterator[Case]:
 
 def _fare_alike(ours: Case, theirs: Case, lab: Lab) -> bool:
     a, b = lab.result(ours), lab.result(theirs)
-    if a and b and a.outcome == Outcome.CRASH and not manner(a)[1]:  # no backtrace names the site
-        return (manner(a), a.message) == (manner(b), b.message)
-    return bool(a and b and (manner(a), a.detail.answer) == (manner(b), b.detail.answer))
+    return bool(a and b and (manner_or_message(a), a.detail.answer) == (manner_or_message(b), b.detail.answer))

@@ -21,7 +21,7 @@ _MASKS = {*_MOVERS, *_IDLE, *_FEATURES.values(), family("begin-mask")}
 def same_slip(a: Trail, b: Trail) -> bool:
     if _scalar_as_vector(a, b) or _scalar_as_vector(b, a):
         return True
-    if a.manner != b.manner or a.case.context or b.case.context:
+    if a.manner != b.manner:
         return False
     if a.result.outcome == Outcome.REFUSED:
         return False  # each may be a gap

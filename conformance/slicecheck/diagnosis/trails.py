@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from slicecheck.corpus.case import Case
-from slicecheck.corpus.smaller import HARMLESS, indices, is_step, plainer_cases, smaller
+from slicecheck.corpus.smaller import HARMLESS, can_be_built, indices, is_step, plainer_cases, smaller
 from slicecheck.diagnosis.bad_values import bad_value, least_on_that_value
 from slicecheck.diagnosis.lab import Lab
 from slicecheck.diagnosis.looks import COARSE, Look, look, may_agree, may_lead_to
 from slicecheck.diagnosis.manners import manner
 from slicecheck.diagnosis.search import minimize
 from slicecheck.diagnosis.terms import NO_TERMS
-from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_of
+from slicecheck.diagnosis.traits import SINGLE, Needs, Traits, family, traits_alone, traits_of
 from slicecheck.results.controls import holds
 from slicecheck.results.outcome import Outcome
 from slicecheck.results.result import Result
@@ -116,8 +116,11 @@ def _wary_steps(small: list[Needs], case: Case) -> Iterator[Case]:
     traits = traits_of(case)
     others = [needs for needs in small if not needs.met_by(traits)]
     lures = {feature for needs in others for feature in needs.features & _GAINED} - traits.features
-    steps = smaller(case, lambda leap: case.size >= _FEW and not any(n.met_by(traits_of(leap)) for n in others))
-    return (step for step in steps if not lures or lures.isdisjoint(traits_of(step).features))
+
+    def may_leap(landing: Case) -> bool:
+        return case.size >= _FEW and can_be_built(landing) and not any(n.met_by(traits_of(landing)) for n in others)
+
+    return (step for step in smaller(case, may_leap) if not lures or lures.isdisjoint(traits_alone(step).features))
 
 
 def _of_value(failing: Case, passing: Case, lab: Lab, trails: list[Trail]) -> Trail:

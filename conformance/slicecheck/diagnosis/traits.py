@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
-from slicecheck.diagnosis.surroundings import KINDS, kinds_of
+from slicecheck.diagnosis.surroundings import facts_of
 from slicecheck.diagnosis.terms import NO_TERMS, TERMS, terms_of
 from sliceoracle.call import legal_windows
 from sliceoracle.contexts import CONTEXTS
@@ -62,21 +61,22 @@ _COINCIDENCES: dict[str, Callable[[StridedSlice, int], object]] = {
 _SCALAR, SINGLE = "a scalar input", "an output of one element"
 # Shrinking keeps these for the sake of another trait: a size, or a dtype.
 _INCIDENTAL = (HARMLESS - {"explicit-values"}) | {"large", "many-outputs", "quantized", "in-context"}
-_INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES, *KINDS}
+_INCIDENTAL |= {_SCALAR, SINGLE, *_COINCIDENCES}
 
 
 class Traits(NamedTuple):
     op: str
     dtype: str
     rank: int
-    features: frozenset[str]  # with the families of those that have one
+    features: frozenset[str]  # with the families of those that have one, and the facts
     sizes: tuple[int, ...]  # as in SIZES
     terms: tuple[int, ...]  # as in TERMS
+    facts: frozenset[str] = frozenset()  # of its model, if it has a context
 
     @property
     def core(self) -> frozenset[str]:
         """The features that shrinking would have dropped, had the failure done without them."""
-        return self.features - _INCIDENTAL
+        return self.features - _INCIDENTAL - self.facts
 
     @property
     def elements(self) -> tuple[int, int]:
@@ -102,8 +102,14 @@ def traits_of(case: Case) -> Traits:
         features |= {SINGLE}
     if isinstance(case.params, StridedSlice) and len(case.params.begin) == len(case.params.end):
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
-    sizes, terms, kinds = _sizes(case, windows), terms_of(case, windows), kinds_of(features & CONTEXTS.keys())
-    return Traits(case.op, case.dtype, len(case.shape), features | families | kinds, sizes, terms)
+    sizes, terms = _sizes(case, windows), terms_of(case, windows)
+    facts = facts_of(case.situation) if case.context else frozenset()
+    return Traits(case.op, case.dtype, len(case.shape), features | families | facts, sizes, terms, facts)
+
+
+def traits_alone(case: Case) -> Traits:
+    """For a bug that needs no context. Building a model takes long."""
+    return traits_of(replace(case, context=()) if case.context else case)
 
 
 def breaches(features: Iterable[str]) -> set[str]:
@@ -112,10 +118,7 @@ def breaches(features: Iterable[str]) -> set[str]:
 
 @cache
 def family(feature: str) -> str:
-    """Words for it and its like, such as "before CONV_2D" for every kind of convolution. Empty if it has none."""
-    if feature in CONTEXTS:
-        neighbour = re.match(r"(before|after|beside) .*?([A-Z][A-Z_0-9]{2,})", CONTEXTS[feature].where)
-        return f"{neighbour[1]} {neighbour[2]}" if neighbour else ""
+    """Words for it and its like, such as "a negative index". Empty if it has none."""
     return next((name for name, members in _FAMILIES.items() if feature in members), "")
 
 
@@ -187,8 +190,7 @@ class Needs:
 
     def others(self) -> Iterator[str]:
         """The rest, in words."""
-        said = {*map(family, self.features), *kinds_of(self.features & CONTEXTS.keys())}
-        yield from sorted(self.features - set(FEATURES) - said)
+        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
         yield from (
             words.format(least) for words, least in zip((*SIZES, *TERMS), self.sizes + self.terms, strict=True) if least
         )

@@ -14,14 +14,14 @@ from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import Needs, Traits, breaches, traits_of
+from slicecheck.diagnosis.traits import Needs, Traits, breaches, traits_alone, traits_of
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words
-from slicecheck.support.text import listed
+from slicecheck.support.text import counted, listed
 from sliceoracle.classes import CaseClass
 
-_ALSO = 2
+_ALSO, _NAMED = 2, 4
 
 
 def write_up(
@@ -48,13 +48,13 @@ def write_up(
     needs = needs_of(needs, failing, passing, len(members))
     rule, others = needs.filter(ops), tuple(needs.others())
 
-    ids = {result.id for result in own}
+    ids, traits = {result.id for result in own}, traits_of if first.case.context else traits_alone
     beside = [r for r in peers if rule.accepts(r, klass)]
     kinds = _kinds(first, failing, shared)
     if kinds:
         beside += (r for r in results if r.klass == CaseClass.INVALID and rule.accepts(r, r.klass))
         beside = [r for r in beside if any(set(kind) <= set(r.features) for kind in kinds)]
-    fitting = [*own, *(r for r in beside if r.id not in ids and (not others or needs.met_by(traits_of(cases[r.id]))))]
+    fitting = [*own, *(r for r in beside if r.id not in ids and (not others or needs.met_by(traits(cases[r.id]))))]
     if kinds:
         others += (listed((listed(map(in_words, kind)) for kind in kinds), "or"),)
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)
@@ -64,7 +64,7 @@ def write_up(
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
         others=others,
-        immaterial=() if dtype_matters else _other_dtypes(shared.dtypes, peers),
+        immaterial=(*(() if dtype_matters else _other_dtypes(shared.dtypes, peers)), *_contexts(bug)),
         fitting=dict(Counter(result.outcome for result in fitting)),
         nearby=_nearby(first) if first.border else "",
         also=_also(bug, first),
@@ -102,6 +102,13 @@ def _other_dtypes(failing: frozenset[str], peers: list[Result]) -> tuple[str, ..
         return ()
     hidden = {result.dtype for result in peers if result.failed} - failing
     return (f"seen on {len(failing)} dtypes" if hidden else "any dtype",)
+
+
+def _contexts(bug: Bug) -> tuple[str, ...]:
+    """What its contexts have in common may be far wider than the bug."""
+    names = list(dict.fromkeys("+".join(trail.case.context) for trail in bug.trails))
+    more = [counted(len(names) - _NAMED, "other context")] if len(names) > _NAMED else []
+    return (f"seen in {listed([*names[:_NAMED], *more])}",) if len(names) > 1 else ()
 
 
 def _nearby(trail: Trail) -> str:
