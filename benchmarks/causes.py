@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart.
 
-A catalogued fault is left out of the catalogue while it is measured. The kernels in `planted` had no part in choosing
-the limits or the points. To keep them a fair test, do not tune on them.
+A catalogued fault is left out of the catalogue while it is measured. The bugs in `planted` and `compilers` had no part
+in choosing the limits or the points. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 from msgspec.structs import replace
 
@@ -41,6 +42,8 @@ from sliceoracle.witness import ask_rules
 Failure = Callable[[CorpusEntry], Result | None]  # None stands for the reference's result
 Maker = Callable[..., Failure]  # from the names of bugs
 
+IN_CONTEXT = ("optimisers", "compilers")
+
 
 def failure(kernel: Kernel, entry: CorpusEntry) -> Result | None:
     reply = answer(kernel, entry.case)
@@ -53,18 +56,39 @@ def catalogued(*names: str) -> Failure:
     return lambda e: next(filter(None, (failure(f.run, e) for f in faults if e.case.op in f.ops)), None)
 
 
-def failure_or_refusal(kernel: Kernel, entry: CorpusEntry) -> Result | None:
-    """The words of a right refusal are evidence too. As in a run, it is right only if its control passes."""
+def controlled(kernel: Kernel, entry: CorpusEntry) -> Result:
+    """As in a run, a refusal is right, and a failure in a context counts, only if its control passes."""
 
     def ask(asked: CorpusEntry) -> Result:
-        return with_controls(asked.case, result_of(asked, answer(kernel, asked.case)), ask)
+        return result_of(asked, answer(kernel, asked.case))
 
-    return ask(entry) if entry.golden.klass == CaseClass.INVALID else failure(kernel, entry)
+    return with_controls(entry.case, ask(entry), ask)
+
+
+def failure_or_refusal(kernel: Kernel, entry: CorpusEntry) -> Result | None:
+    """The words of a right refusal are evidence too."""
+    return controlled(kernel, entry) if entry.golden.klass == CaseClass.INVALID else failure(kernel, entry)
 
 
 def planted(path: Path) -> tuple[list[str], Maker]:
     module = runpy.run_path(str(path))
     return list(module["BUGS"]), lambda *names: functools.partial(failure_or_refusal, module["kernel"](*names))
+
+
+def failure_in_context(kernel: Kernel, entry: CorpusEntry) -> Result | None:
+    result = controlled(kernel, entry) if entry.case.context else None
+    return result if result and result.outcome != Outcome.PASS else None
+
+
+def compiler(path: Path) -> tuple[list[str], Maker]:
+    module = runpy.run_path(str(path))
+
+    def make(*names: str) -> Failure:
+        load = module["compiler"](*names)
+        adapter = SimpleNamespace(prepare=lambda model: SimpleNamespace(invoke=load(model.graph)))
+        return functools.partial(failure_in_context, kernel_of(adapter))
+
+    return list(module["BUGS"]), make
 
 
 @functools.lru_cache(maxsize=10_000)
@@ -76,13 +100,9 @@ def optimised(*names: str) -> Failure:
     """Where several faulty optimisers show, the first decides."""
 
     def fails(optimiser: FaultyOptimiser, entry: CorpusEntry) -> Result | None:
-        def ask(asked: CorpusEntry) -> Result:
-            return result_of(asked, answer(kernel_of(optimiser), asked.case))
-
         if not entry.case.context or not any(map(optimiser.fault.matches, pieces_of(entry.case))):
             return None  # running a model takes long
-        result = with_controls(entry.case, ask(entry), ask)
-        return None if result.outcome == Outcome.PASS else result
+        return failure_in_context(kernel_of(optimiser), entry)
 
     optimisers = [FaultyOptimiser(name) for name in names]
     return lambda entry: next(filter(None, (fails(optimiser, entry) for optimiser in optimisers)), None)
@@ -164,15 +184,15 @@ def pair(bench: Bench, make: Maker, names: Sequence[str]) -> tuple[str, str] | N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", choices=("catalogue", "planted", "optimisers"), nargs="?", default="catalogue")
+    parser.add_argument("kernels", choices=("catalogue", "planted", *IN_CONTEXT), nargs="?", default="catalogue")
     parser.add_argument("--pairs", type=int, default=300)
     parser.add_argument("--every", type=int, default=16)
     parser.add_argument("--calls", type=int, default=1500, help="experiments for one kernel, at most")
     options = parser.parse_args()
-    bench, chance = Bench(options.every, options.calls, options.kernels == "optimisers"), random.Random(1)
+    bench, chance = Bench(options.every, options.calls, options.kernels in IN_CONTEXT), random.Random(1)
     sets: list[tuple[list[str], Maker]] = [([fault.name for fault in FAULTS], catalogued)]
-    if options.kernels == "planted":
-        sets = [planted(path) for path in sorted(Path(__file__).with_name("planted").glob("*.py"))]
+    if load := {"planted": planted, "compilers": compiler}.get(options.kernels):
+        sets = [load(path) for path in sorted(Path(__file__).with_name(options.kernels).glob("*.py"))]
     if options.kernels == "optimisers":
         sets = [([fault.name for fault in PASSES], optimised)]
     tally: Counter[tuple[str, str] | None] = Counter()
