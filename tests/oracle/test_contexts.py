@@ -26,6 +26,7 @@ from sliceoracle.interpreter import Engine
 from support import ROOT
 
 HALVES = {"op": "split", "shape": [1, 2, 3, 4], "axis": 3, "num_splits": 2}
+VECTOR = {"op": "slice", "shape": [6], "begin": [5], "size": [1]}
 BOX = {"op": "slice", "shape": [4, 5], "begin": [1, 2], "size": [1, 2]}
 
 
@@ -152,6 +153,18 @@ def test_a_resized_model_is_loaded_at_its_earlier_shape():
         (case_of(BOX, "with-vector"), "it needs a consumer with two operands"),
         (case_of(BOX, "swapped", "before-relu"), "it needs a neighbour that it applies to"),
         (case_of(BOX, "constant-size"), "it needs `index_mode: runtime`"),
+        *(
+            (case_of(VECTOR, name, "after-pack"), "a tensor that has an axis")
+            for name in (
+                "after-concat",
+                "after-concat-unequal",
+                "after-pad-wide",
+                "after-tile-along",
+                "after-broadcast",
+            )
+        ),
+        (case_of(VECTOR, "after-shape", "after-gather", dtype="int32"), "to make a tensor of shape"),
+        (case_of(VECTOR, "after-shape", "after-concat", dtype="int32"), "to make a tensor of shape"),
         (case_of(BOX, "repacked-indices", index_mode="runtime", size=[1, -1]), "a window that keeps its shape"),
         (case_of(BOX, "of-constant"), "a consumer that also reads an input"),
         (case_of(BOX, "before-add", size=[9, 9]), "a context needs a legal call"),

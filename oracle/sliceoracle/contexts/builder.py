@@ -71,6 +71,7 @@ class Builder:
 
     def axis(self, shape: Shape) -> int:
         """The axis that the operator cuts, or the last if this tensor has fewer."""
+        need(shape, "a tensor that has an axis")
         return min(self.situation.axis, len(shape) - 1)
 
     # Tensors
@@ -84,6 +85,8 @@ class Builder:
         with blaming(producer):
             check_rank(producer, len(shape))
             made: Tensor = producer.apply(self, shape)
+            fits = made.shape == shape or self.situation.at(Stage.RESIZE)  # SHAPE keeps its length when resized
+            need(fits, f"to make a tensor of shape {list(shape)}, which what follows it reads")
         self._producing -= 1
         return made
 
