@@ -140,3 +140,25 @@ def test_a_wrong_answer_in_one_dtype_stays_apart_from_one_in_another():
     entries = [e for e in corpus() if e.case.context in (("before-add",), ("before-mul",)) and e.case.size < 100]
     causes = Study(kernel, entries, calls=1000).causes
     assert sorted(cause.filter.dtype for cause in causes) == [("float32",), ("int8",)]
+
+
+def test_a_bug_that_shows_in_the_cut_beside_the_operator_is_the_same_bug():
+    binary = {"before-add", "before-mul", "before-sub"}
+    entries = [
+        e for e in corpus() if e.case.op in ("slice", "split") and binary & e.case.features and e.case.size < 300
+    ]
+    (cause,) = Study(optimiser("binary-loses-offset"), entries, calls=1500).causes
+    assert any("beside-next" in result.features for result in cause.members)
+
+
+@pytest.mark.parametrize(
+    ("fault", "contexts", "words"),
+    [
+        ("convolution-loses-offset", ("before-conv-1x1", "before-conv-same"), " before CONV_2D:"),
+        ("reduction-loses-offset", ("before-sum", "before-mean"), " with a context"),
+    ],
+)
+def test_a_title_says_that_a_neighbour_is_needed_although_every_case_had_it(fault, contexts, words):
+    entries = [entry for entry in everywhere(*contexts) if len(entry.case.context) == 1]
+    (cause,) = Study(optimiser(fault), entries, calls=1000).causes
+    assert words in cause.title

@@ -27,7 +27,12 @@ def test_a_cause_and_its_failures_name_the_misreading(fault, contexts, name):
     words = f"as if {MISREADINGS[name].words}"
     cause = max(study(fault, *contexts, calls=600).causes, key=lambda cause: len(cause.members))
     assert cause.pattern.startswith(words)
-    assert cause.members[0].detail.pattern[name] and cause.members[0].detail.text.endswith(words)
+    assert any(result.detail.pattern[name] and result.detail.text.endswith(words) for result in cause.members)
+
+
+def test_one_wrong_element_names_no_misreading_since_it_fits_by_chance():
+    (cause,) = study("stays-packed-in-first-group", "after-conv-1x1", calls=600).causes
+    assert cause.example.detail.pattern["from-origin"] and "as if" not in cause.example.detail.text
 
 
 def test_another_mistake_gets_none_of_these_names():

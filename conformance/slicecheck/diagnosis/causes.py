@@ -12,7 +12,7 @@ from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
 from slicecheck.diagnosis.habits import pattern_in_words
 from slicecheck.diagnosis.manners import evidence
-from slicecheck.diagnosis.surroundings import FACTS, is_neighbour
+from slicecheck.diagnosis.surroundings import ARRANGEMENTS, is_neighbour
 from slicecheck.diagnosis.terms import implied_by
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome
@@ -200,7 +200,7 @@ def _conditions(rule: Filter, others: Sequence[str]) -> Iterator[str]:
     yield from (_PLACES[feature] for feature in rule.having if feature in _PLACES)
     neighbours = list(filter(is_neighbour, others))
     neighbours += [in_words(feature) for feature in rule.having if feature in CONTEXTS]
-    said = {*_PLACES, *CONTEXTS, "in-context" if neighbours or FACTS.keys() & others else ""}
+    said = {*_PLACES, *CONTEXTS, "in-context" if neighbours or ARRANGEMENTS.keys() & others else ""}
     features = [feature for feature in rule.having if feature not in said]
     if having := [*map(in_words, features), *(words for words in others if words not in neighbours)]:
         yield f"with {listed(having)}"

@@ -20,7 +20,7 @@ from slicecheck.diagnosis.likeness import Suspect
 from slicecheck.diagnosis.parting import parted, rehomed
 from slicecheck.diagnosis.scouts import scouting, shared
 from slicecheck.diagnosis.trails import Trail
-from slicecheck.diagnosis.traits import Traits, traits_of
+from slicecheck.diagnosis.traits import Traits, traits_alone, traits_of
 from slicecheck.diagnosis.twins import Twins, find_twins
 from slicecheck.diagnosis.writeup import write_up
 from slicecheck.results.controls import holds
@@ -57,16 +57,17 @@ def investigate(
         inquiry.run()
 
     @functools.cache
-    def passing(op: str, klass: CaseClass = CaseClass.VALID) -> list[Traits]:
+    def passing(op: str, klass: CaseClass, in_context: bool) -> list[Traits]:
         passed = [cases[r.id] for r in results if r.op == op and r.klass == klass and holds(r)]
         made = [case for case, r in inquiry.lab.made if r.op == op and r.klass == klass and holds(r)]
-        return [traits_of(case) for calls in (passed, made) for case in calls[:: 1 + len(calls) // _SAMPLE]]
+        traits = traits_of if in_context else traits_alone
+        return [traits(case) for calls in (passed, made) for case in calls[:: 1 + len(calls) // _SAMPLE]]
 
     @functools.cache
     def sureness(trail: Trail) -> tuple[int, float]:
         """How many features it needs, and then the share of failures among the calls that have all its traits."""
         failing = sum(fits(trail, failure) for failure in inquiry.failures)
-        right = sum(map(trail.reach.met_by, passing(trail.case.op, trail.result.klass)))
+        right = sum(map(trail.reach.met_by, passing(trail.case.op, trail.result.klass, bool(trail.case.context))))
         return len(trail.traits.core), failing / (1 + failing + right)
 
     def sort_out() -> tuple[dict[Trail, list[Failure]], list[Bug]]:

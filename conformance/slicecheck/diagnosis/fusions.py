@@ -64,6 +64,7 @@ class _Group:
         self.facts = calls[0].traits.facts & self.needs.features
         self.share = run.share(self.needs, len(failures))
         self.ways = {manner_or_message(call.result) for call in bug.trails or failures}
+        self.contexts = {frozenset(call.case.context) for call in bug.trails or failures}
         self.cuts = set(map(_cuts, bug.trails))
         self.ranks = {trail.traits.rank for trail in bug.trails}
         self.starts = [wrong for failure in failures if (wrong := starts_wrong(failure.result)) is not None]
@@ -114,6 +115,7 @@ def _signs(larger: _Group, smaller: _Group, run: _Run) -> dict[str, tuple[float,
     both = replace(larger.needs.or_else(smaller.needs), dtypes=larger.needs.dtypes | smaller.needs.dtypes)
     ways, firsts = larger.ways & smaller.ways, larger.bug.trails[:1] + smaller.bug.trails[:1]
     dtypes_apart = any(a.case.dtype in b.passing_dtypes for a, b in itertools.permutations(firsts, 2))
+    extends = any(a < b for a, b in itertools.product(larger.contexts, smaller.contexts))
     ours, theirs = larger.misread, smaller.misread
     return {
         "to begin with": (-1.4, 1),
@@ -122,6 +124,7 @@ def _signs(larger: _Group, smaller: _Group, run: _Run) -> dict[str, tuple[float,
         "the smaller lacks a fact that all the larger's failures have": (-0.5, not larger.facts <= smaller.facts),
         "minimal calls that take the same elements": (0.7, bool(larger.cuts & smaller.cuts)),
         "minimal calls of the same rank": (0.7, bool(larger.ranks & smaller.ranks)),
+        "the smaller fails alike in a context that includes one of the larger's": (0.5, bool(ways) and extends),
         "one is right in the other's dtype": (-0.7, dtypes_apart),
         "they fail in different ways": (-1.7, not ways),
         "a wrong answer would vanish among refusals that need less": (-3, _would_vanish(smaller, larger)),

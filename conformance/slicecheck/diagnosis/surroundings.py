@@ -124,6 +124,11 @@ def is_neighbour(words: str) -> bool:
     return words.startswith(("before ", "after "))
 
 
+def is_one_operator(words: str) -> bool:
+    """Such as "before ADD", and not "before a binary operator"."""
+    return is_neighbour(words) and words.partition(" ")[2].isupper()
+
+
 def _neighbours(view: _View) -> Iterator[str]:
     """Also those further off: a pass may first remove what stands between."""
     made, needed = set(view.pieces), {view.source.name}

@@ -13,6 +13,7 @@ from slicecheck.diagnosis.causes import in_words, symptoms
 from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
+from slicecheck.diagnosis.surroundings import is_one_operator
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, breaches, traits_alone, traits_of
 from slicecheck.results.finding import Finding
@@ -20,6 +21,7 @@ from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words
 from slicecheck.support.text import counted, listed
 from sliceoracle.classes import CaseClass
+from sliceoracle.contexts import CONTEXTS
 
 _ALSO, _NAMED = 2, 4
 
@@ -27,23 +29,28 @@ _ALSO, _NAMED = 2, 4
 def write_up(
     bug: Bug,
     members: list[Failure],
-    passing_of: Callable[[str, CaseClass], list[Traits]],
+    passing_of: Callable[[str, CaseClass, bool], list[Traits]],
     results: Sequence[Result],
     cases: Mapping[str, Case],
 ) -> Finding:
-    """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments."""
+    """`passing_of` gives an operator's calls of one class that pass, from the run and from the experiments.
+
+    Its last argument says whether their contexts count.
+    """
     first = min(bug.trails, key=_simplicity)
     klass, own = first.result.klass, [member.result for member in members]
     ops = sorted({trail.case.op for trail in bug.trails} | {result.op for result in own})
     failing = [*(traits for trail in bug.trails for traits in trail.failing.values()), *(m.traits for m in members)]
     shared = Needs.shared_by(failing)
     peers = [result for result in results if result.op in ops and result.klass == klass]
-    passing = [traits for op in ops for traits in passing_of(op, klass)]
+    passing = [traits for op in ops for traits in passing_of(op, klass, bool(first.case.context))]
 
     dtype_matters = any(trail.passing_dtypes - shared.dtypes for trail in bug.trails)
     if first.of_value:  # its call is not tried in other dtypes, which may not hold the value
         dtype_matters = sum(call.dtype not in shared.dtypes for call in passing) > len(passing) / 2
     features = shared.features & (first.traits.core | {"in-context"})
+    if features.isdisjoint(CONTEXTS):  # in a run of few contexts, nothing that passes may show what it needs
+        features |= set(filter(is_one_operator, shared.features))
     needs = Needs(shared.dtypes if dtype_matters else frozenset(), features=features)
     needs = needs_of(needs, failing, passing, len(members))
     rule, others = needs.filter(ops), tuple(needs.others())

@@ -58,7 +58,8 @@ def explain(case: Case, wanted: Side, reply: Reply, reason: str) -> Detail:
                 pattern = pattern_of(x, own, got, altered=symptom == "altered")
             if case.context and symptom != "unwritten":
                 pattern = misreadings(call.model, reply.outputs)
-                text += next((f", as if {MISREADINGS[name].words}" for name in pattern if pattern[name]), "")
+                fitting = (name for name in pattern if pattern[name] and wrong.size > 1)  # one may fit by chance
+                text += next((f", as if {MISREADINGS[name].words}" for name in fitting), "")
     first = int(wrong[0]) if wrong is not None and wrong.size else 0
     focus = int(sources[first]) if sources is not None and sources.size else 0
     marks = {"s": sources}
