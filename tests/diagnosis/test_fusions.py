@@ -162,3 +162,11 @@ def test_a_title_says_that_a_neighbour_is_needed_although_every_case_had_it(faul
     entries = [entry for entry in everywhere(*contexts) if len(entry.case.context) == 1]
     (cause,) = Study(optimiser(fault), entries, calls=1000).causes
     assert words in cause.title
+
+
+def test_of_two_facts_that_fit_as_well_the_narrower_is_named():
+    resized = "resized-up", "resized-down", "open-batch"
+    kernel = spoiling(zeros=[[name] for name in resized])
+    entries = [entry for entry in everywhere(*resized, "before-relu") if entry.case.index_mode == "constant"]
+    (cause,) = Study(kernel, entries, calls=1000).causes
+    assert "an input that had another shape" in cause.title

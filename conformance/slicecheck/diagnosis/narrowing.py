@@ -59,7 +59,8 @@ def _by_the_call(needs: Needs, shared: Needs) -> Iterator[Needs]:
     for i, least in enumerate(shared.sizes):
         if least >= _LEAST_SIZE:
             yield replace(needs, sizes=(*needs.sizes[:i], least, *needs.sizes[i + 1 :]))
-    yield from _with_each(needs, sorted(shared.features - {"large"}, key=lambda feature: (feature in FACTS, feature)))
+    yield from _with_each(needs, sorted(shared.features - {"large", *FACTS}))
+    yield from _with_each(needs, [fact for fact in FACTS if fact in shared.features])
 
 
 def _by_its_terms(needs: Needs, shared: Needs) -> Iterator[Needs]:

@@ -71,23 +71,23 @@ _Holds = Callable[[_View], object]
 
 # A split has these by itself, and a slice does not.
 COUNTS: dict[str, _Holds] = {
-    "two pieces or more": lambda v: len(v.pieces) > 1,
     "three pieces or more": lambda v: len(v.pieces) > 2,
+    "two pieces or more": lambda v: len(v.pieces) > 1,
 }
 ARRANGEMENTS: dict[str, _Holds] = {
     "two cuts in a row": lambda v: v.chained,
     "another cut beside it": lambda v: len(v.cuts) > 1 and not v.chained,
     "a fused activation": lambda v: "fused-relu" in v.situation.context,
     "a piece as the second operand": lambda v: any(node.inputs[1].name in v.pieces for node in v.binary),
-    "a reader that broadcasts": lambda v: v.broadcast,
     "a piece that is broadcast": lambda v: v.broadcast & v.pieces,
+    "a reader that broadcasts": lambda v: v.broadcast,
     "a reader with a constant operand": lambda v: any(x.data is not None for node in v.binary for x in node.inputs),
     "a reader of several pieces": lambda v: any(len(v.pieces & _names(node.inputs)) > 1 for node in v.readers),
     "a piece that is not read": lambda v: not all(v.uses[piece] for piece in v.pieces),
-    "a tensor that is needed twice": lambda v: v.twice,
     "a piece that is needed twice": lambda v: v.twice - {v.source.name},
     "an input that is needed again": lambda v: v.source.name in v.twice,
     "an output that is also read": lambda v: v.twice & _names(v.graph.outputs),
+    "a tensor that is needed twice": lambda v: v.twice,
     "a constant input": lambda v: v.source.name not in v.graph.varying,
     "both constant and run-time indices": lambda v: len({index.data is None for index in v.indices}) > 1,
     "computed indices": lambda v: any(map(v.graph.producer, v.indices)),
@@ -99,18 +99,18 @@ ARRANGEMENTS: dict[str, _Holds] = {
 }
 # The bug may be in a neighbour that is a cut, so the pieces of any cut count.
 _OF_PIECES: dict[str, _Holds] = {
-    "a piece smaller than its input": lambda v: any(math.prod(w.shape) < math.prod(shape) for w, shape in v.windows),
     "a piece at an offset": lambda v: any(first_read(w, shape) for w, shape in v.windows),
     "a non-contiguous piece": lambda v: any(loop.step != 1 for w, shape in v.windows for loop in nest(w, shape)),
     "a cut of the last axis": lambda v: any(w.axes[-1] != range(shape[-1]) for w, shape in v.windows if shape),
     "a strided piece": lambda v: v.steps - {1, -1},
     "a reversed piece": lambda v: min(v.steps, default=1) < 0,
     "a strided or reversed piece": lambda v: v.steps - {1},
+    "a piece smaller than its input": lambda v: any(math.prod(w.shape) < math.prod(shape) for w, shape in v.windows),
     "a cut that drops an axis": lambda v: (
         any(len(w.shape) < len(shape) for w, shape in v.windows) or any(n.name == "UNPACK" for n in v.graph.nodes)
     ),
 }
-FACTS = COUNTS | ARRANGEMENTS | _OF_PIECES
+FACTS = ARRANGEMENTS | _OF_PIECES | COUNTS  # of those that explain a failure equally well, the first is named
 
 
 @functools.lru_cache(maxsize=1 << 13)
