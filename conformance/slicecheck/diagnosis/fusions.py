@@ -120,7 +120,7 @@ def _signs(larger: _Group, smaller: _Group, run: _Run) -> dict[str, tuple[float,
     return {
         "to begin with": (-1.4, 1),
         "each halving of the bundled cases by what all their failures have": (0.9, min(_TELLING, run.rarity(both))),
-        "the share of failures that is lost as one": (-1, max(larger.share, smaller.share) - run.share(both)),
+        "the share of failures that is lost as one": (-3, max(larger.share, smaller.share) - run.share(both)),
         "the smaller lacks a fact that all the larger's failures have": (-0.5, not larger.facts <= smaller.facts),
         "minimal calls that take the same elements": (0.7, bool(larger.cuts & smaller.cuts)),
         "minimal calls of the same rank": (0.7, bool(larger.ranks & smaller.ranks)),
