@@ -1,7 +1,7 @@
 """How often experiments give one cause for one bug, and keep two bugs apart.
 
-A catalogued fault is left out of the catalogue while it is measured. The bugs in `planted` and `compilers` had no part
-in choosing the limits or the points. To keep them a fair test, do not tune on them.
+A catalogued fault is left out of the catalogue while it is measured. The bugs in `planted` and `compilers` were kept
+out of the fits; docs/causes.md says what little they prompted. To keep them a fair test, do not tune on them.
 """
 
 from __future__ import annotations

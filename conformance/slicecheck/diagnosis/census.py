@@ -62,7 +62,7 @@ class Census:
         table = Table([traits_alone(cases[result.id]) for result in ran])
         for place, result in enumerate(ran):
             table.mark(place, result.klass, manner(result) if result.failed else None)
-        self._having, self._meeting = table.having, table.meeting
+        self._having, self._meeting, self._in_dtypes = table.having, table.meeting, table.covered
 
     def regions(self, a: Trail, b: Trail, first: Needs, second: Needs) -> Regions:
         """In their operators. A case that fails in a third way hides both bugs, so it is left out."""
@@ -87,5 +87,5 @@ class Census:
         return [traits_alone(case) for case in self._right]
 
     def _covered(self, scope: Scope) -> Array:
-        found: Array = self._having(*scope.ops) & self._having(*scope.needs.dtypes) & self._meeting(scope.needs)
+        found: Array = self._having(*scope.ops) & self._in_dtypes(scope.needs)
         return found

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from slicecheck.diagnosis.census import Census, Group, Scope
 from slicecheck.diagnosis.induction import bits_to_pick
 from slicecheck.diagnosis.trails import Trail
@@ -40,8 +38,7 @@ def need_two_descriptions(first: Group, second: Group, census: Census) -> bool:
 
 
 def _around(ours: Scope, theirs: Scope) -> Scope:
-    dtypes = ours.needs.dtypes | theirs.needs.dtypes
-    return Scope(ours.ops | theirs.ops, replace(ours.needs.or_else(theirs.needs), dtypes=dtypes))
+    return Scope(ours.ops | theirs.ops, ours.needs.or_else(theirs.needs))
 
 
 def _may_share_a_line(a: Trail, b: Trail) -> bool:

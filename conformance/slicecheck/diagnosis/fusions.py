@@ -8,7 +8,6 @@ import math
 import operator
 import statistics
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from slicecheck.corpus.casefile import read_content
@@ -42,16 +41,21 @@ class _Run:
     def __init__(self, failing: Sequence[Traits], passing: Sequence[Traits]) -> None:
         self._failing, self._passing = Table(failing), Table(passing)
         calls = [*failing, *passing]
-        self._selected = _bundled().having(*{c.op for c in calls}) & _bundled().having(*{c.dtype for c in calls})
+        self._ops, self._dtypes = {call.op for call in calls}, {call.dtype for call in calls}
+
+    @functools.cached_property
+    def _selected(self) -> Array:
+        found: Array = _bundled().having(*self._ops) & _bundled().having(*self._dtypes)
+        return found
 
     def rarity(self, needs: Needs) -> float:
         """How often they halve the bundled cases of its operators and dtypes. Its own may be too few, or all alike."""
-        return math.log2((1 + self._selected.sum()) / (1 + (self._selected & _meeting(_bundled(), needs)).sum()))
+        return math.log2((1 + self._selected.sum()) / (1 + (self._selected & _bundled().covered(needs)).sum()))
 
     def share(self, needs: Needs, failing: int | None = None) -> float:
         """Of failures, among the cases that meet the needs. `failing` stands for the number of those, if given."""
-        failing = int(_meeting(self._failing, needs).sum()) if failing is None else failing
-        return (failing + 0.5) / (failing + int(_meeting(self._passing, needs).sum()) + 1)
+        failing = int(self._failing.covered(needs).sum()) if failing is None else failing
+        return (failing + 0.5) / (failing + int(self._passing.covered(needs).sum()) + 1)
 
 
 class _Group:
@@ -112,7 +116,7 @@ def _points(larger: _Group, smaller: _Group, run: _Run) -> float:
 
 def _signs(larger: _Group, smaller: _Group, run: _Run) -> dict[str, tuple[float, float]]:
     """Each has its points, and how often they count. docs/causes.md says how the points were chosen."""
-    both = replace(larger.needs.or_else(smaller.needs), dtypes=larger.needs.dtypes | smaller.needs.dtypes)
+    both = larger.needs.or_else(smaller.needs)
     ways, firsts = larger.ways & smaller.ways, larger.bug.trails[:1] + smaller.bug.trails[:1]
     dtypes_apart = any(a.case.dtype in b.passing_dtypes for a, b in itertools.permutations(firsts, 2))
     extends = any(a < b for a, b in itertools.product(larger.contexts, smaller.contexts))
@@ -165,11 +169,6 @@ def _bundled() -> Table:
     files = (file for file in find_case_files(["builtin"]) if file.family.startswith("contexts/"))
     cases = [case for file in files for case in read_content(file.path, file.family).cases if case.size <= _QUICK]
     return Table([traits_of(case) for case in cases[:: 1 + len(cases) // _SAMPLE]])
-
-
-def _meeting(table: Table, needs: Needs) -> Array:
-    found: Array = table.meeting(needs) & table.having(*needs.dtypes)
-    return found
 
 
 def _by(key: Callable[[T], object], items: Iterable[T]) -> list[list[T]]:

@@ -37,3 +37,8 @@ class Table:
         large_enough = (self._sizes[:, least > 0] >= least[least > 0]).all(axis=1)
         found: Array = np.all([large_enough, *(self._marks[feature] for feature in needs.features)], axis=0)
         return found
+
+    def covered(self, needs: Needs) -> Array:
+        """Those that meet the needs, in a dtype that these name."""
+        found: Array = self.meeting(needs) & self.having(*needs.dtypes)
+        return found

@@ -162,8 +162,9 @@ class Needs:
         return self.sizes[SIZES.index(_INPUT)]
 
     def or_else(self, other: Needs) -> Needs:
-        """The features, least rank, sizes and terms that a call has if it meets either."""
+        """The dtypes, features, least rank, sizes and terms that a call has if it meets either."""
         return Needs(
+            dtypes=self.dtypes | other.dtypes if self.dtypes and other.dtypes else frozenset(),
             min_rank=min(self.min_rank, other.min_rank),
             features=self.features & other.features,
             sizes=tuple(map(min, self.sizes, other.sizes)),
