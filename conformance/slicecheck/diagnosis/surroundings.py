@@ -93,9 +93,7 @@ ARRANGEMENTS: dict[str, _Holds] = {
     "computed indices": lambda v: any(map(v.graph.producer, v.indices)),
     "indices that are needed twice": lambda v: any(v.uses[index.name] > 1 for index in v.indices),
     "an input that had another shape": lambda v: v.resized,
-    "an earlier invocation": lambda v: (
-        v.resized or v.situation.index_mode == "runtime" or "invoked-twice" in v.situation.context
-    ),
+    "an earlier invocation": lambda v: v.resized or v.situation.index_mode == "runtime" or v.situation.earlier,
 }
 # The bug may be in a neighbour that is a cut, so the pieces of any cut count.
 _OF_PIECES: dict[str, _Holds] = {

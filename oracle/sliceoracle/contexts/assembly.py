@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from sliceoracle.contexts import forms, layers
+from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import Builder, Inexact, shape_of
 from sliceoracle.contexts.evaluation import CUTS, trace
 from sliceoracle.contexts.registry import (
@@ -70,13 +70,10 @@ class Model:
         if earlier:
             graph = _with_open_lengths(graph, judged, earlier)
         firsts = [resizes.invocation()] if resizes else list(islice(self._decoys(reshape, decoy_keeps), 1))
-        if not firsts and "invoked-twice" in self.situation.context:
+        if not firsts and (before := self.situation.earlier):
             own = judged.invocation()
-            firsts = [own._replace(inputs=[np.flip(x).copy() for x in own.inputs])]
-        if "repacked-indices" in self.situation.context:
-            own, entry = judged.invocation(), np.array(forms.earlier_entry(self.situation), np.int32)
             pairs = zip(graph.inputs, own.inputs, strict=True)
-            firsts = [own._replace(inputs=[entry if t.name.startswith(forms.ENTRY) else x for t, x in pairs])]
+            firsts = [own._replace(inputs=[before(self.situation, tensor, x) for tensor, x in pairs])]
         return replace(graph, invocations=(*firsts, judged.invocation()))
 
     def _decoys(self, reshape: bool, keeps: frozenset[str]) -> Iterator[Invocation]:

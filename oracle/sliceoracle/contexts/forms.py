@@ -12,7 +12,7 @@ from sliceoracle.contexts import layers
 from sliceoracle.contexts.builder import FLOAT16_WHOLE, Builder
 from sliceoracle.contexts.evaluation import CUTS
 from sliceoracle.contexts.registry import SLICES, SPLITS, Situation, Stage, context, need
-from sliceoracle.dtypes import Shape, to_bytes
+from sliceoracle.dtypes import Array, Shape, to_bytes
 from sliceoracle.graph import Builtin, Graph, Node, Tensor
 from sliceoracle.ops.base import Hazard
 from sliceoracle.ops.split import with_length
@@ -21,7 +21,7 @@ Operands = dict[str, Tensor]
 Form = Callable[[Graph], Graph]
 Fits = Callable[[Shape], bool]
 
-ENTRY = "entry"  # the scalars that PACK puts together have names that start with this
+_ENTRY = "entry"  # the scalars that PACK puts together have names that start with this
 
 
 # Index operands
@@ -78,21 +78,11 @@ def _packed_indices(b: Builder, operands: Operands) -> Operands:
     entries = b.values[operands[name].name]
     need(len(entries), "an index")
     fed = min(b.situation.axis, len(entries) - 1)
-    parts = [b.given(np.array(entry), constant=i != fed, name=ENTRY) for i, entry in enumerate(entries)]
+    parts = [b.given(np.array(entry), constant=i != fed, name=_ENTRY) for i, entry in enumerate(entries)]
     return {name: layers.pack(b, parts, 0)}
 
 
-@context("repacked-indices", Stage.INDICES, "with indices from PACK that have changed", ops=SLICES)
-def _repacked_indices(b: Builder, operands: Operands) -> Operands:
-    """`Model.graph` adds the earlier invocation."""
-    rivals = [c for stage in (Stage.INDICES, Stage.SIBLING, Stage.RESIZE) for c in b.situation.at(stage)]
-    need(len(rivals) == 1, "no other context for the indices, beside the operator, or that resizes")
-    packed = _packed_indices(b, operands)
-    need(earlier_entry(b.situation) is not None, "a window that keeps its shape when its begin moves by 1")
-    return packed
-
-
-def earlier_entry(situation: Situation) -> int | None:
+def _earlier_entry(situation: Situation) -> int | None:
     """Another value for the entry of begin that is fed, which gives another window of the same shape."""
     p: Any = situation.params
     fed, (own,) = min(situation.axis, len(p.begin) - 1), situation.windows
@@ -103,6 +93,25 @@ def earlier_entry(situation: Situation) -> int | None:
             if window.shape == own.shape and window.axes != own.axes:
                 return int(entry)
     return None
+
+
+def _with_the_earlier_entry(situation: Situation, tensor: Tensor, x: Array) -> Array:
+    return np.array(_earlier_entry(situation), np.int32) if tensor.name.startswith(_ENTRY) else x
+
+
+@context(
+    "repacked-indices",
+    Stage.INDICES,
+    "with indices from PACK that have changed",
+    ops=SLICES,
+    earlier=_with_the_earlier_entry,
+)
+def _repacked_indices(b: Builder, operands: Operands) -> Operands:
+    rivals = [c for stage in (Stage.INDICES, Stage.SIBLING, Stage.RESIZE) for c in b.situation.at(stage)]
+    need(len(rivals) == 1, "no other context for the indices, beside the operator, or that resizes")
+    packed = _packed_indices(b, operands)
+    need(_earlier_entry(b.situation) is not None, "a window that keeps its shape when its begin moves by 1")
+    return packed
 
 
 # The file
@@ -193,9 +202,12 @@ def _input_as_output(graph: Graph) -> Graph:
 # Earlier invocations
 
 
-@context("invoked-twice", Stage.INDICES, "invoked with other data before", dtypes=None)
+def _flipped(situation: Situation, tensor: Tensor, x: Array) -> Array:
+    return np.flip(x).copy()
+
+
+@context("invoked-twice", Stage.INDICES, "invoked with other data before", dtypes=None, earlier=_flipped)
 def _invoked_twice(b: Builder, operands: Operands) -> Operands:
-    """`Model.graph` adds the invocation."""
     need(b.situation.index_mode == "constant", "constant indices")
     return {}
 

@@ -10,11 +10,12 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sliceoracle.dtypes import Shape
-from sliceoracle.graph import Quantization
+from sliceoracle.dtypes import Array, Shape
+from sliceoracle.graph import Quantization, Tensor
 from sliceoracle.ops.base import Invalid, Params, Window
 
 F = TypeVar("F", bound=Callable[..., Any])
+Earlier = Callable[["Situation", Tensor, Array], Array]  # from an input of the model and its values, those before
 
 NUMBERS = ("float32", "int8", "int32")
 FEATURE_MAPS = ("float32", "int8")
@@ -66,6 +67,7 @@ class Context:
     grain: int = 1  # inputs are multiples of this, so that a division leaves no remainder
     largest: int = 1000  # and no larger than this
     converted: bool = True  # whether TensorFlow's converter ever writes a model in this form
+    earlier: Earlier | None = None  # if the model is invoked before, with other inputs of the same shapes
 
 
 CONTEXTS: dict[str, Context] = {}
@@ -114,6 +116,10 @@ class Situation:
 
     def at(self, stage: Stage) -> list[Context]:
         return [context for context in self.contexts if context.stage == stage]
+
+    @property
+    def earlier(self) -> Earlier | None:
+        return next((context.earlier for context in self.contexts if context.earlier), None)
 
     @cached_property
     def windows(self) -> tuple[Window, ...]:
