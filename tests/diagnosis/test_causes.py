@@ -312,7 +312,9 @@ def test_a_lost_tail_is_not_about_values_where_it_holds_zeros():
             y[..., y.shape[-1] - y.shape[-1] % (4 // y.itemsize) :] = 0
         return [y]
 
-    assert Study(kernel, chosen(4, op=("slice",))).titles == ["SLICE on 9 dtypes: output never written"]
+    assert Study(kernel, chosen(4, op=("slice",))).titles == [
+        "SLICE on 9 dtypes with an output length that is no multiple of 4 on the last axis: output never written"
+    ]
 
 
 @pytest.mark.parametrize("wrong", [np.copy, np.zeros_like], ids=["misread", "unwritten"])

@@ -10,6 +10,7 @@ from typing import Any
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
+from slicecheck.diagnosis.details import features_named
 from slicecheck.diagnosis.habits import pattern_in_words
 from slicecheck.diagnosis.manners import evidence
 from slicecheck.diagnosis.surroundings import ARRANGEMENTS, is_neighbour
@@ -182,7 +183,7 @@ def describe(rule: Filter, others: Sequence[str] = ()) -> str:
 
 
 def _worth_saying(rule: Filter, others: Sequence[str]) -> Filter:
-    implied = implied_by(others)
+    implied = implied_by(others) | features_named(others)
     return replace(rule, having=tuple(feature for feature in rule.having if feature not in implied))
 
 

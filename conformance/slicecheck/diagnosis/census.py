@@ -57,9 +57,11 @@ class Census:
     def __init__(self, results: Sequence[Result], cases: Mapping[str, Case]) -> None:
         ran = [result for result in results if result.failed or holds(result)]
         self._right = [cases[r.id] for r in ran if r.klass == CaseClass.VALID and not r.failed]
-        self._every = 1 + len(ran) // _SAMPLE
-        ran = ran[:: self._every]
-        table = Table([traits_alone(cases[result.id]) for result in ran])
+        self.every = 1 + len(ran) // _SAMPLE  # one case in so many is counted
+        ran = ran[:: self.every]
+        calls = [traits_alone(cases[result.id]) for result in ran]
+        self.sample = [c for c, r in zip(calls, ran, strict=True) if r.klass == CaseClass.VALID and not r.failed]
+        table = Table(calls)
         for place, result in enumerate(ran):
             table.mark(place, result.klass, manner(result) if result.failed else None)
         self._having, self._meeting, self._in_dtypes = table.having, table.meeting, table.covered
@@ -79,7 +81,7 @@ class Census:
         found = self._having(None) & self._having(CaseClass.VALID) & self._covered(within)
         for scope in outside:
             found &= ~self._covered(scope)
-        return self._every * int(found.sum())
+        return self.every * int(found.sum())
 
     @cached_property
     def right(self) -> list[Traits]:

@@ -13,6 +13,7 @@ from slicecheck.diagnosis.checks import Checks
 from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.fusions import join_in_context
 from slicecheck.diagnosis.gaps import find_gaps
+from slicecheck.diagnosis.halving import halved
 from slicecheck.diagnosis.inquiry import Inquiry, fits
 from slicecheck.diagnosis.joining import Bug, join
 from slicecheck.diagnosis.lab import CALLS, Ask, Lab, Spent
@@ -99,10 +100,10 @@ def investigate(
             inquiry.decide(bugs)
         members, bugs = sort_out()
     bugs = [part for bug in bugs for part in parted(bug, members, inquiry.links + inquiry.same_bytes)]
-    members = rehomed(members, bugs)
+    bugs, homes = halved(bugs, rehomed(members, bugs), census, inquiry.lab)
 
     def written(bugs: list[Bug]) -> list[Finding]:
-        owned = ((bug, [failure for trail in bug.trails for failure in members[trail]]) for bug in bugs)
+        owned = ((bug, [failure for trail in bug.trails for failure in homes[trail]]) for bug in bugs)
         return [write_up(bug, own, passing, results, cases) for bug, own in owned if own]
 
     def or_its_gaps(bug: Bug) -> list[Finding]:

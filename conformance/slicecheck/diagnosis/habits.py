@@ -13,6 +13,8 @@ Mark = tuple[str, bool]  # a question of a pattern, and whether it holds
 
 _PRIOR = 0.3  # of a mark that was never seen
 _LEAST = 4  # cases that make a habit
+_ODDS = 5  # to 1: those of a habit that tells bugs apart. Some of the failures may be the other bug's
+_FICKLE = {"first", "last"}  # these often change with the call
 _PLAIN = 9  # to 1: the odds of a habit that is put into words
 _MANY = 0.25  # of a cause's failures must show it, too
 _LINEAR, _UNSHIFTED = ("linear", True), ("shifted", False)
@@ -44,6 +46,11 @@ class Habits(Counter[Mark]):
 
 def opposite(mark: Mark) -> Mark:
     return mark[0], not mark[1]
+
+
+def opposed(first: Habits, second: Habits) -> int:
+    """How many habits of the one have their opposite in the other."""
+    return sum(question not in _FICKLE for question, _ in first.firm(_ODDS) & set(map(opposite, second.firm(_ODDS))))
 
 
 def pattern_in_words(failures: Sequence[Result]) -> str:

@@ -6,16 +6,14 @@ import itertools
 from collections.abc import Collection, Iterable, Mapping
 
 from slicecheck.diagnosis.failures import Failure
-from slicecheck.diagnosis.habits import Habits, opposite
+from slicecheck.diagnosis.habits import Habits, opposed
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.trails import Link, Trail
 from slicecheck.diagnosis.traits import Needs
 
 Members = Mapping[Trail, list[Failure]]
 
-_ODDS = 5  # to 1: those of a habit. Some of a trail's failures may be the other bug's
 _OPPOSED = 2  # habits. One bug often changes one with the call: a stray read may land in the input or outside
-_FICKLE = {"first", "last"}  # these change with the call even more
 _SURE = 2.0  # the log of how much likelier a pattern must be from another bug
 
 
@@ -24,11 +22,11 @@ def parted(bug: Bug, members: Members, links: Collection[Link]) -> list[Bug]:
     units = {unit: _habits(unit, members) for unit in _units(bug.trails, links)}
     most, sides = _OPPOSED - 1, [bug]
     for first, second in itertools.combinations(units.values(), 2):
-        if not _opposed(first, second):
+        if not opposed(first, second):
             continue
         away = {trail for unit, own in units.items() if _is_nearer(second, first, own) for trail in unit}
         halves = [t for t in bug.trails if t not in away], [t for t in bug.trails if t in away]
-        if (count := _opposed(*(_habits(half, members) for half in halves))) > most:
+        if (count := opposed(*(_habits(half, members) for half in halves))) > most:
             most, sides = count, [Bug(half, {t: bug.doubts[t] for t in half[1:] if t in bug.doubts}) for half in halves]
     return sides
 
@@ -66,10 +64,6 @@ def _units(trails: list[Trail], links: Collection[Link]) -> list[frozenset[Trail
 
 def _is_nearer(near: Habits, far: Habits, own: Habits) -> bool:
     return near.likelihood(own.elements()) > far.likelihood(own.elements())
-
-
-def _opposed(first: Habits, second: Habits) -> int:
-    return sum(question not in _FICKLE for question, _ in first.firm(_ODDS) & set(map(opposite, second.firm(_ODDS))))
 
 
 def _may_explain(trail: Trail, failure: Failure) -> bool:

@@ -32,6 +32,7 @@ _OF_PARAMETERS = {
     "a size of 0": 1,
     "-1 as the first size": 1,
     "an `axis` of minus the rank": 1,
+    "an output axis of length 1": 1,
 }
 _OF_A_COPY = {
     "gaps between the elements read": 1,
@@ -49,7 +50,6 @@ _OF_A_COPY = {
     "runs of several elements": 1,
     "a whole axis reversed": 1,
     "an output as large as the input": 1,
-    "an output axis of length 1": 1,
     **{f"a run that is no multiple of {width} bytes": 1 for width in _WIDTHS},
     **{f"a run that starts off a {width}-byte boundary": 1 for width in _WIDTHS},
     **{f"an innermost loop that is no multiple of {turns}": 1 for turns in _UNROLLED},
@@ -76,10 +76,10 @@ def terms_of(case: Case, windows: Sequence[Window]) -> tuple[int, ...]:
     """As in TERMS. Those of a copy are the greatest over the outputs that have elements."""
     copies = [_of_a_copy(window, case.shape, DTYPES[case.dtype].bits) for window in windows if all(window.axes)]
     greatest = map(max, zip(*copies, strict=True)) if copies else (0,) * len(_OF_A_COPY)
-    return *_of_parameters(case), *greatest
+    return *_of_parameters(case, windows), *greatest
 
 
-def _of_parameters(case: Case) -> tuple[int, ...]:
+def _of_parameters(case: Case, windows: Sequence[Window]) -> tuple[int, ...]:
     params = case.params
     strided = params if isinstance(params, StridedSlice) else StridedSlice((), (), ())
     sizes = params.size if isinstance(params, Slice) else params.size_splits if isinstance(params, SplitV) else ()
@@ -95,6 +95,7 @@ def _of_parameters(case: Case) -> tuple[int, ...]:
         0 in sizes,
         sizes[:1] == (-1,),
         isinstance(params, Split | SplitV) and params.axis == -len(case.shape) < 0,
+        any(1 in window.shape for window in windows),
     )
 
 
@@ -119,7 +120,6 @@ def _of_a_copy(window: Window, shape: Shape, bits: int) -> tuple[int, ...]:
         run > 1,
         any(kept.step < 0 and len(kept) == length > 1 for kept, length in zip(window.axes, shape, strict=True)),
         math.prod(window.shape) == math.prod(shape),
-        1 in window.shape,
         *(run * bits % (8 * width) > 0 for width in _WIDTHS),
         *(grain * bits % (8 * width) > 0 for width in _WIDTHS),
         *(inner.length % turns > 0 for turns in _UNROLLED),

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
+from slicecheck.diagnosis.details import Details, details_of, features_named, has, in_words
 from slicecheck.diagnosis.surroundings import facts_of
 from slicecheck.diagnosis.terms import NO_TERMS, TERMS, terms_of
 from sliceoracle.call import legal_windows
@@ -71,7 +72,8 @@ class Traits(NamedTuple):
     features: frozenset[str]  # with the families of those that have one, and the facts
     sizes: tuple[int, ...]  # as in SIZES
     terms: tuple[int, ...]  # as in TERMS
-    facts: frozenset[str] = frozenset()  # of its model, if it has a context
+    facts: frozenset[str]  # of its model, if it has a context
+    case: Case
 
     @property
     def core(self) -> frozenset[str]:
@@ -88,6 +90,7 @@ class Traits(NamedTuple):
         return self.sizes[SIZES.index(_OUTPUTS)]
 
 
+@lru_cache(maxsize=1 << 15)
 def traits_of(case: Case) -> Traits:
     features = case.features - {CONVERTED}
     families = frozenset(filter(None, map(family, features)))
@@ -104,7 +107,7 @@ def traits_of(case: Case) -> Traits:
         features |= {name for name, holds in _COINCIDENCES.items() if holds(case.params, len(case.shape))}
     sizes, terms = _sizes(case, windows), terms_of(case, windows)
     facts = facts_of(case.situation) if case.context else frozenset()
-    return Traits(case.op, case.dtype, len(case.shape), features | families | facts, sizes, terms, facts)
+    return Traits(case.op, case.dtype, len(case.shape), features | families | facts, sizes, terms, facts, case)
 
 
 def traits_alone(case: Case) -> Traits:
@@ -147,6 +150,7 @@ class Needs:
     features: frozenset[str] = frozenset()
     sizes: tuple[int, ...] = (0,) * len(SIZES)  # the least of each
     terms: tuple[int, ...] = NO_TERMS
+    details: tuple[Details, ...] = ()  # for each, some axis or run has them all
 
     @staticmethod
     def shared_by(calls: Sequence[Traits]) -> Needs:
@@ -171,6 +175,24 @@ class Needs:
             terms=tuple(map(min, self.terms, other.terms)),
         )
 
+    def and_also(self, other: Needs) -> Needs:
+        """With the other's features, least rank, sizes, terms and details."""
+        return replace(
+            self,
+            min_rank=max(self.min_rank, other.min_rank),
+            features=self.features | other.features,
+            sizes=tuple(map(max, self.sizes, other.sizes)),
+            terms=tuple(map(max, self.terms, other.terms)),
+            details=self.details + other.details,
+        )
+
+    def each(self) -> Iterator[Needs]:
+        """Its features, its least rank, its sizes and its terms, one at a time."""
+        yield from (Needs(features=frozenset({feature})) for feature in sorted(self.features))
+        yield Needs(min_rank=self.min_rank)
+        yield from (Needs(sizes=sizes) for sizes in _each_alone(self.sizes))
+        yield from (Needs(terms=terms) for terms in _each_alone(self.terms))
+
     def met_by(self, call: Traits) -> bool:
         return (
             self.features <= call.features
@@ -179,6 +201,7 @@ class Needs:
             and (self.max_rank is None or call.rank <= self.max_rank)
             and all(size >= least for size, least in zip(call.sizes, self.sizes, strict=True))
             and all(term >= least for term, least in zip(call.terms, self.terms, strict=True))
+            and all(has(details_of(call.case), wanted) for wanted in self.details)
         )
 
     def filter(self, ops: Iterable[str]) -> Filter:
@@ -191,7 +214,13 @@ class Needs:
 
     def others(self) -> Iterator[str]:
         """The rest, in words."""
-        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)))
+        details = list(map(in_words, self.details))
+        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)) - features_named(details))
         yield from (
             words.format(least) for words, least in zip((*SIZES, *TERMS), self.sizes + self.terms, strict=True) if least
         )
+        yield from details
+
+
+def _each_alone(numbers: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    return (tuple(n * (i == place) for i, n in enumerate(numbers)) for place, number in enumerate(numbers) if number)

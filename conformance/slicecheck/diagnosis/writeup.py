@@ -13,9 +13,11 @@ from slicecheck.diagnosis.causes import in_words, symptoms
 from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
+from slicecheck.diagnosis.pinpointing import pinpointed
 from slicecheck.diagnosis.surroundings import is_one_operator
 from slicecheck.diagnosis.trails import Trail
 from slicecheck.diagnosis.traits import Needs, Traits, breaches, traits_alone, traits_of
+from slicecheck.results.controls import holds
 from slicecheck.results.finding import Finding
 from slicecheck.results.outcome import Outcome, Standing
 from slicecheck.results.result import Result, call_in_words
@@ -53,15 +55,22 @@ def write_up(
         features |= set(filter(is_one_operator, shared.features))
     needs = Needs(shared.dtypes if dtype_matters else frozenset(), features=features)
     needs = needs_of(needs, failing, passing, len(members))
-    rule, others = needs.filter(ops), tuple(needs.others())
-
     ids, traits = {result.id for result in own}, traits_of if first.case.context else traits_alone
-    beside = [r for r in peers if rule.accepts(r, klass)]
     kinds = _kinds(first, failing, shared)
-    if kinds:
-        beside += (r for r in results if r.klass == CaseClass.INVALID and rule.accepts(r, r.klass))
-        beside = [r for r in beside if any(set(kind) <= set(r.features) for kind in kinds)]
-    fitting = [*own, *(r for r in beside if r.id not in ids and (not others or needs.met_by(traits(cases[r.id]))))]
+
+    def beside(needs: Needs) -> list[Result]:
+        """The run's other cases that meet them."""
+        rule, only_a_filter = needs.filter(ops), not any(needs.others())
+        found = [r for r in peers if rule.accepts(r, klass)]
+        if kinds:
+            found += (r for r in results if r.klass == CaseClass.INVALID and rule.accepts(r, r.klass))
+            found = [r for r in found if any(set(kind) <= set(r.features) for kind in kinds)]
+        return [r for r in found if r.id not in ids and (only_a_filter or needs.met_by(traits(cases[r.id])))]
+
+    if not first.of_value:
+        right = [call for call in passing if call.case.id in cases]  # experiments crowd around the minimal calls
+        needs = pinpointed(needs, failing, right, len(members), sum(map(holds, beside(needs))))
+    rule, others, fitting = needs.filter(ops), tuple(needs.others()), [*own, *beside(needs)]
     if kinds:
         others += (listed((listed(map(in_words, kind)) for kind in kinds), "or"),)
     conditions = len(rule.having) + bool(rule.dtype) + bool(needs.min_rank or needs.max_rank is not None)

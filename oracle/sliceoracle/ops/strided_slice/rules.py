@@ -72,6 +72,10 @@ class StridedRules(Params):
             else:
                 yield kind, entry, 1 if kind == "new-axis" else next(lengths, 1)
 
+    def by_axis(self, shape: Shape) -> list[tuple[Kind, int]]:
+        """The kind and number of the entry that takes each axis. An implied ellipsis comes after the last entry."""
+        return [(kind, entry) for kind, entry, _ in self._layout(shape) if kind != "new-axis"]
+
     def _ends(self) -> Ints:
         """The schema defines `offset` as "end is an offset of begin", before any wrapping or mask."""
         return tuple(b + e for b, e in zip(self.begin, self.end, strict=False)) if self.offset else self.end
@@ -142,9 +146,9 @@ class StridedRules(Params):
             yield "overlapping-masks"
         for kind, entry, length in layout:
             if kind in ("range", "shrink"):
-                yield from self._entry_features(kind, entry, length)
+                yield from self.entry_features(kind, entry, length)
 
-    def _entry_features(self, kind: Kind, entry: int, length: int) -> Iterator[str]:
+    def entry_features(self, kind: Kind, entry: int, length: int) -> Iterator[str]:
         stride = self.strides[entry]
         if stride < 0:
             yield "negative-stride"

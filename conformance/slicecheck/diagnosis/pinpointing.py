@@ -1,0 +1,55 @@
+"""Adds to a bug's needs the details that some axis or run has in each failure, and none has in most passing calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from slicecheck.diagnosis.details import Details, price_of
+from slicecheck.diagnosis.induction import bits_to_pick
+from slicecheck.diagnosis.ledger import Ledger, telling
+from slicecheck.diagnosis.traits import Needs, Traits
+
+_PARTS = 2  # so many axes or runs are named at most
+_BITS = 6  # that a detail must save. There are a few hundred, and some fit by chance
+_GAIN = 0.13  # to be worth reading: the mean of the rise in the share of failures, and of the part of the bits saved
+_LOOSE = 0.2  # if no more of the cases pass, the needs are good enough
+
+
+def pinpointed(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits], cases: int, right: int) -> Needs:
+    """Of the run's cases that meet the needs so far, so many `cases` are its failures, and so many are `right`."""
+    passing = telling(passing, failing)
+    fitting = list(filter(needs.met_by, passing))
+    if right <= _LOOSE * (cases + right) or not fitting:
+        return needs
+
+    def share(passes: int) -> float:
+        return cases / (cases + right * passes / len(fitting))
+
+    def worth(wanted: Details, before: int, after: int) -> float:
+        price = price_of(wanted, needs.features)
+        saved = bits_to_pick(cases, before) - bits_to_pick(cases, after)
+        gain = (share(after) - share(before) + saved / bits_to_pick(cases, len(fitting))) / 2
+        return gain * (saved > _BITS * price) - _GAIN * price
+
+    ledger = Ledger(failing, fitting)
+    options, left = dict(ledger.details(failing[0], lambda calls: not ledger.failing & ~calls)), ledger.passing
+    for _ in range(_PARTS if options else 0):
+        worths = {w: worth(w, left.bit_count(), (left & calls).bit_count()) for w, calls in options.items()}
+        best = max(worths, key=lambda wanted: (worths[wanted], -len(wanted)))
+        if worths[best] <= 0:
+            break
+        needs, left = replace(needs, details=(*needs.details, best)), left & options[best]
+    # A size or a term may only have stood in for them.
+    least = share(left.bit_count()) - _GAIN / 4
+    while needs.details and (looser := [n for n in _looser(needs) if share(sum(map(n.met_by, passing))) >= least]):
+        needs = looser[0]
+    return needs
+
+
+def _looser(needs: Needs) -> Iterator[Needs]:
+    def each_dropped(numbers: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        return ((*numbers[:i], 0, *numbers[i + 1 :]) for i, least in enumerate(numbers) if least)
+
+    yield from (replace(needs, terms=terms) for terms in each_dropped(needs.terms))
+    yield from (replace(needs, sizes=sizes) for sizes in each_dropped(needs.sizes))
