@@ -1,5 +1,7 @@
 """What a bug needs on one axis, or in one run."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -19,7 +21,14 @@ def holds(params, shape, *wanted):
 def test_details_count_together_only_on_one_axis():
     params = StridedSlice.from_index(np.s_[::-1, None, -3:4])
     assert holds(params, (2, 5), "a negative stride", "a begin mask that changes the range", "on axis 0", "on axis -2")
-    assert holds(params, (2, 5), "a negative begin", "an entry of another number", "an output length of 2", "on axis 1")
+    assert holds(
+        params,
+        (2, 5),
+        "a negative begin",
+        "an entry that a new axis or an ellipsis has moved",
+        "an output length of 2",
+        "on axis 1",
+    )
     assert not holds(params, (2, 5), "a negative stride", "a negative begin")
 
 
@@ -49,11 +58,15 @@ def test_an_illegal_call_has_none():
     ("details", "words"),
     [
         ({"on axis 1", "a shrink"}, "a shrink on axis 1"),
-        ({"a shrink", "a negative begin"}, "a negative begin and a shrink on the same axis"),
+        ({"a shrink", "a negative begin"}, "both a negative begin and a shrink on one axis"),
         ({"no cut"}, "no cut on some axis"),
         (
             {"a run of at least 4 bytes", "a run of fewer than 8 bytes"},
-            "a run of at least 4 bytes and of fewer than 8 bytes",
+            "a run of at least 4 bytes and fewer than 8 bytes",
+        ),
+        (
+            {"a run of at least 4 bytes", "a run that is no multiple of 4 bytes"},
+            "a run of at least 4 bytes that is no multiple of 4 bytes",
         ),
     ],
 )
@@ -107,7 +120,27 @@ def test_failures_that_only_chance_picks_get_no_details(salt):
     causes = Study(kernel, [entry for entry in entries if not entry.case.context], without=ALL_FAULTS).causes
     assert causes
     assert not any(
-        words in cause.title
-        for cause in causes
-        for words in (" on axis", " on the same axis", " on some axis", "multiple")
+        words in cause.title for cause in causes for words in (" on axis", " on one axis", " on some axis", "multiple")
+    )
+
+
+def test_a_feature_stays_in_the_title_beside_a_term_that_only_mentions_it():
+    def among_others(call):
+        return call.op == "strided_slice" and "ellipsis" in call.params.kinds() and len(call.params.begin) > 1
+
+    (cause,) = Study(refusing(among_others), [entry for entry in smoke() if not entry.case.context]).causes
+    assert cause.title.startswith("STRIDED_SLICE with ellipsis and a new axis or an ellipsis among other entries")
+
+
+def test_a_small_run_does_not_take_the_stride_that_its_failures_happen_to_have_for_a_need():
+    def kernel(call):
+        if call.op != "strided_slice":
+            return right(call)
+        right(call)
+        axes = (range(kept.start, kept.start - len(kept), -1) if kept.step < 0 else kept for kept in window(call).axes)
+        return [replace(window(call), axes=tuple(axes)).take(call.input)]
+
+    (cause,) = Study(kernel, [entry for entry in smoke() if not entry.case.context]).causes
+    assert cause.needs.startswith(
+        "all of a negative stride, a wide stride and an output length of 2 or more on one axis"
     )

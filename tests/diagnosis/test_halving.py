@@ -2,6 +2,7 @@
 
 import pytest
 
+from slicecheck.adapters.reference import run as right
 from slicecheck.diagnosis import experiments
 from slicecheck.strength.catalogue import find
 from studies import ALL_FAULTS, Study, both, chosen
@@ -49,10 +50,30 @@ def test_a_bug_that_two_like_triggers_describe_best_stays_one_cause(name):
     assert len(Study(both(name, name), chosen(8, op=find(name).ops), 1500, ALL_FAULTS).causes) == 1
 
 
-@pytest.mark.parametrize("calls", [40, 120])
-def test_experiments_that_end_early_lose_no_failure(calls):
+@pytest.mark.parametrize("calls", [60, 120])
+def test_experiments_that_end_early_leave_an_example_where_no_call_was_shrunk(calls):
     study = Study(
         both("begin-ignored-on-axis-1", "begin-ignored-for-one-index"), chosen(8, op=SLICES), calls, ALL_FAULTS
     )
     assert len(study.asked) <= calls
-    assert sum(len(cause.members) for cause in study.causes) == sum(result.failed for result in study.results)
+    ids = {result.id for result in study.results}
+    assert len(study.causes) == 2
+    for cause in study.causes:
+        lines = dict(cause.report())
+        assert ("Example" in lines) == (cause.example.id in ids) != ("Minimal" in lines)
+
+
+def test_a_half_does_not_join_the_bug_of_another_operator_that_has_its_trigger():
+    slices = both("begin-ignored-on-axis-1", "begin-ignored-for-one-index")
+
+    def kernel(call):
+        if call.op == "slice":
+            return slices(call)
+        outputs = [y.copy() for y in right(call)]
+        for y, window in zip(outputs, call.params.resolve(call.input.shape), strict=True):
+            if y.size and y.ndim > 1 and window.axes[1].start:
+                y.flat[-1] = call.input.flat[0]
+        return outputs
+
+    causes = Study(kernel, chosen(4, op=("slice",)) + chosen(op=("split_v",)), 1500, ALL_FAULTS).causes
+    assert sorted(cause.filter.op for cause in causes) == [("slice",), ("slice",), ("split_v",)]

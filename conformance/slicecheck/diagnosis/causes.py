@@ -10,7 +10,6 @@ from typing import Any
 
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED
-from slicecheck.diagnosis.details import features_named
 from slicecheck.diagnosis.habits import pattern_in_words
 from slicecheck.diagnosis.manners import evidence
 from slicecheck.diagnosis.surroundings import ARRANGEMENTS, is_neighbour
@@ -78,6 +77,16 @@ class Cause:
         return self.finding.minimal if self.finding else self.members[0]
 
     @property
+    def minimal(self) -> str:
+        """That call, unless no experiments were left to shrink one."""
+        return self.example.call if self.finding and self.example.id not in self.finding.cases else ""
+
+    @property
+    def _spoken(self) -> Filter:
+        implied = self.finding.implied if self.finding else ()
+        return replace(self.filter, having=tuple(feature for feature in self.filter.having if feature not in implied))
+
+    @property
     def klass(self) -> CaseClass:
         return self.example.klass
 
@@ -89,7 +98,7 @@ class Cause:
     def title(self) -> str:
         if self.example.after:
             return f"Only after other calls: {symptoms(self.members)}"
-        subject = describe(self.filter, self.finding.others if self.finding else ())
+        subject = describe(self._spoken, self.finding.others if self.finding else ())
         klass = "" if self.klass == CaseClass.VALID else f" ({self.klass})"
         alone = "; right alone" if all(map(is_right_alone, self.members)) else ""
         return f"{subject}{klass}: {symptoms(self.members)}{alone}"
@@ -106,7 +115,7 @@ class Cause:
         if not self.finding:
             return ""
         return "; ".join(
-            [*_needs(_worth_saying(self.filter, self.finding.others)), *self.finding.others, *self.finding.immaterial]
+            [*_needs(_worth_saying(self._spoken, self.finding.others)), *self.finding.others, *self.finding.immaterial]
         )
 
     @property
@@ -125,14 +134,14 @@ class Cause:
     def report(self) -> list[tuple[str, str]]:
         """What a bug report would say, as labels and lines, the same in every view."""
         lines = {
-            "Minimal": self.example.call if self.finding else "",
-            "Example": "" if self.finding else f"{self.example.id}: {self.example.call}",
+            "Minimal": self.minimal,
+            "Example": "" if self.minimal else f"{self.example.id}: {self.example.call}",
             "Result": evidence(self.example)[:300],
             "Pattern": self.pattern,
             "Needs": self.needs,
             "Passes": self.finding.nearby if self.finding else "",
             "Also": "; ".join(self.finding.also) if self.finding else "",
-            "Case": self.members[0].id if self.finding else "",
+            "Case": self.members[0].id if self.minimal else "",
             "Reach": self.reach if self.klass == CaseClass.VALID and not self.example.after else "",
             "Fault": f"it answers like `{self.fault[0]}`: {self.fault[1]}" if self.fault else "",
             "Known": self.reason,
@@ -149,7 +158,7 @@ class Cause:
             "passing": self.fitting.get(Outcome.PASS, 0) + self.fitting.get(Outcome.DISPUTED, 0),
             "example": self.members[0].id,
             "fault": self.fault and self.fault[0],
-            "minimal": self.finding and self.finding.minimal.call,
+            "minimal": self.minimal or None,
             "pattern": self.pattern,
             "needs": self.needs,
             "passes": self.finding and self.finding.nearby,
@@ -183,7 +192,7 @@ def describe(rule: Filter, others: Sequence[str] = ()) -> str:
 
 
 def _worth_saying(rule: Filter, others: Sequence[str]) -> Filter:
-    implied = implied_by(others) | features_named(others)
+    implied = implied_by(others)
     return replace(rule, having=tuple(feature for feature in rule.having if feature not in implied))
 
 

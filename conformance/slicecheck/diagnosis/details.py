@@ -6,7 +6,8 @@ Features are of a whole call. A bug mostly needs them on one axis, as in "a nonz
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from slicecheck.corpus.case import Case
@@ -27,6 +28,9 @@ _VECTORS, _BLOCKS = (2, 4, 8, 16), (4, 8, 16, 32, 64, 128, 256)  # in elements, 
 _LONG_STRIDES = (3, 5, 9, 1 << 7, 1 << 8, 1 << 15, 1 << 16)
 _ON, _IN = "on ", "in "  # how places begin
 _OF_RUNS, _OF_CALLS = "a run ", "exactly "  # how the details begin that are of no axis
+_CLAUSES = ("of ", "that is ")  # how those of a run go on
+_MATTERS = " that changes the range"
+_SIZED = re.compile(r"multiple|elements?$|bytes$|(length|stride) of -?([\d,]{2,}|[2-9])$")
 _OF_FEATURES = {
     "ellipsis": "an ellipsis",
     "shrink": "a shrink",
@@ -72,25 +76,33 @@ def is_place(words: str) -> bool:
     return words.startswith((_ON, _IN))
 
 
-def features_named(lines: Sequence[str]) -> set[str]:
-    """Those that go without saying beside these details in words."""
-    return {feature for feature, words in _OF_FEATURES.items() if any(words in line for line in lines)}
+def is_sized(words: str) -> bool:
+    """Such as "a stride of 2". There are many of these, so some fit a few failures by chance."""
+    return bool(_SIZED.search(words))
+
+
+def features_in(details: Iterable[Details]) -> set[str]:
+    """Those that go without saying beside these."""
+    named = {words.removesuffix(_MATTERS) for wanted in details for words in wanted}
+    return {feature for feature, words in _OF_FEATURES.items() if words in named}
 
 
 def price_of(details: Details, features: Iterable[str]) -> float:
-    """About 1 each. To say where a known feature is costs less. Those with a number are many, and so cost more."""
+    """About 1 each. To say where a known feature is costs less. One with a size costs more."""
     known = set(map(_OF_FEATURES.get, features))
-    return max(1, sum(0.2 if words in known else 1.2 if any(map(str.isdigit, words)) else 1 for words in details))
+    return max(1, sum(0.2 if words in known else 1.4 if is_sized(words) else 1 for words in details))
 
 
 def in_words(details: Details) -> str:
-    """Such as "a negative stride and a nonzero start on the last axis"."""
+    """Such as "both a negative stride and a nonzero start on the last axis"."""
     places, rest = sorted(filter(is_place, details)), sorted(words for words in details if not is_place(words))
-    if rest[0].startswith(_OF_RUNS):
-        return _OF_RUNS + listed(words.removeprefix(_OF_RUNS) for words in rest)
     if rest[0].startswith(_OF_CALLS):
         return rest[0]
-    return " ".join([listed(rest), *(places or ["on the same axis" if len(rest) > 1 else "on some axis"])])
+    if rest[0].startswith(_OF_RUNS):
+        kinds = ([w.removeprefix(_OF_RUNS + how) for w in rest if w.startswith(_OF_RUNS + how)] for how in _CLAUSES)
+        return _OF_RUNS + " ".join(how + listed(own) for how, own in zip(_CLAUSES, kinds, strict=True) if own)
+    group, anywhere = (("", "on some axis"), ("both ", "on one axis"), ("all of ", "on one axis"))[len(rest) - 1]
+    return f"{group}{listed(rest)} {places[0] if places else anywhere}"
 
 
 def _places(axis: int, rank: int) -> Iterator[str]:
@@ -160,7 +172,7 @@ def _of_an_entry(params: StridedSlice, case: Case, kept: range, axis: int) -> It
     if kind == "ellipsis":
         return
     if entry != axis:
-        yield "an entry of another number"
+        yield "an entry that a new axis or an ellipsis has moved"
     features = set(params.entry_features(kind, entry, length))
     yield from filter(None, map(_OF_FEATURES.get, features))
     if features & {"negative-begin", "negative-end"}:
@@ -176,9 +188,9 @@ def _of_an_entry(params: StridedSlice, case: Case, kept: range, axis: int) -> It
     if "end-mask" not in features and end in special:
         yield f"an end {special[end]}"
     if "begin-mask" in features and replace(params, begin_mask=0).resolve(case.shape)[0].axes[axis] != kept:
-        yield "a begin mask that changes the range"
+        yield "a begin mask" + _MATTERS
     if "end-mask" in features and replace(params, end_mask=0).resolve(case.shape)[0].axes[axis] != kept:
-        yield "an end mask that changes the range"
+        yield "an end mask" + _MATTERS
 
 
 def _run(case: Case, window: Window) -> Iterator[str]:

@@ -103,7 +103,7 @@ def _by_fault(causes: list[Cause], passed: list[Result], guesser: Guesser) -> li
         if key in named:
             # The minimal call still holds. What it seemed to need was learnt from a part of the failures.
             found = named[key].finding
-            found = found and structs.replace(found, others=(), immaterial=())
+            found = found and structs.replace(found, others=(), implied=(), immaterial=())
             cause = replace(_guessed(named[key].members + cause.members, guesser), finding=found)
         named[key] = replace(cause, fault=fault)
     return list(named.values())

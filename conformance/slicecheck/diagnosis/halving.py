@@ -48,6 +48,7 @@ def halved(bugs: list[Bug], members: Members, census: Census, lab: Lab) -> tuple
     for half in sorted(parts, key=lambda part: len(part.failures)):
         if home := next((part for part in parts if _belongs(half, part)), None):
             home.bug.trails += half.bug.trails
+            home.bug.doubts[half.bug.trails[0]] = 0
             home.failures += half.failures
             parts.remove(half)
     homes: dict[Trail, list[Failure]] = {trail: [] for part in parts for trail in part.bug.trails}
@@ -82,11 +83,14 @@ def _halves(whole: _Part, census: Census, lab: Lab) -> Iterator[_Part]:
 
 
 def _belongs(half: _Part, other: _Part) -> bool:
-    """Whether the half was only astray: a larger part has its trigger, and fails alike."""
+    """Whether the half was only astray: a larger part has its trigger, operators and dtypes, and fails alike."""
     if not half.needs or len(other.failures) <= len(half.failures):
         return False
-    alike = (failure for failure in other.failures if failure.manner == half.bug.trails[0].manner)
-    return sum(half.needs.met_by(failure.traits) for failure in alike) >= _NEARLY_ALL * len(other.failures)
+    alike = [f for f in other.failures if f.manner == half.bug.trails[0].manner and half.needs.met_by(f.traits)]
+    ops, dtypes = {f.case.op for f in alike}, {f.case.dtype for f in alike}
+    at_home = sum(f.case.op in ops and f.case.dtype in dtypes for f in half.failures)
+    mostly = len(alike) >= _NEARLY_ALL * len(other.failures) and at_home > len(half.failures) / 2
+    return mostly and not _end_differently(half.failures, alike)
 
 
 def _two_triggers(bug: Bug, failures: list[Failure], census: Census) -> tuple[Needs, Needs] | None:

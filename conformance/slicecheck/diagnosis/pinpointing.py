@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from slicecheck.diagnosis.details import Details, price_of
+from slicecheck.diagnosis.details import Details, is_sized, price_of
 from slicecheck.diagnosis.induction import bits_to_pick
 from slicecheck.diagnosis.ledger import Ledger, telling
 from slicecheck.diagnosis.traits import Needs, Traits
 
 _PARTS = 2  # so many axes or runs are named at most
-_BITS = 6  # that a detail must save. There are a few hundred, and some fit by chance
-_GAIN = 0.13  # to be worth reading: the mean of the rise in the share of failures, and of the part of the bits saved
+_LEFT = 0.6  # of the passing calls may have them
+_BITS = 7  # that a detail must save. There are a few hundred, and some fit by chance
+_GAIN = 0.11  # to be worth reading: the mean of the rise in the share of failures, and of the part of the bits saved
 _LOOSE = 0.2  # if no more of the cases pass, the needs are good enough
 
 
@@ -26,20 +27,24 @@ def pinpointed(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits
     def share(passes: int) -> float:
         return cases / (cases + right * passes / len(fitting))
 
-    def worth(wanted: Details, before: int, after: int) -> float:
-        price = price_of(wanted, needs.features)
-        saved = bits_to_pick(cases, before) - bits_to_pick(cases, after)
-        gain = (share(after) - share(before) + saved / bits_to_pick(cases, len(fitting))) / 2
-        return gain * (saved > _BITS * price) - _GAIN * price
+    def best(options: dict[Details, int], before: int) -> Details | None:
+        """Each option has the number of passing calls that it leaves."""
+        saved = {wanted: bits_to_pick(cases, before) - bits_to_pick(cases, after) for wanted, after in options.items()}
+        unsized = max((saved[wanted] for wanted in options if not any(map(is_sized, wanted))), default=0)
+        worths = {}
+        for wanted, after in options.items():
+            price = price_of(wanted, needs.features)
+            least = max(_BITS * price, unsized + _BITS if any(map(is_sized, wanted)) else 0)
+            gain = (share(after) - share(before) + saved[wanted] / bits_to_pick(cases, len(fitting))) / 2
+            if saved[wanted] > least and after <= _LEFT * before and gain > _GAIN * price:
+                worths[wanted] = gain - _GAIN * price, -len(wanted)
+        return max(worths, key=worths.__getitem__, default=None)
 
     ledger = Ledger(failing, fitting)
-    options, left = dict(ledger.details(failing[0], lambda calls: not ledger.failing & ~calls)), ledger.passing
-    for _ in range(_PARTS if options else 0):
-        worths = {w: worth(w, left.bit_count(), (left & calls).bit_count()) for w, calls in options.items()}
-        best = max(worths, key=lambda wanted: (worths[wanted], -len(wanted)))
-        if worths[best] <= 0:
-            break
-        needs, left = replace(needs, details=(*needs.details, best)), left & options[best]
+    having, left = dict(ledger.details(failing[0], lambda calls: not ledger.failing & ~calls)), ledger.passing
+    for _ in range(_PARTS):
+        if found := best({wanted: (left & calls).bit_count() for wanted, calls in having.items()}, left.bit_count()):
+            needs, left = replace(needs, details=(*needs.details, found)), left & having[found]
     # A size or a term may only have stood in for them.
     least = share(left.bit_count()) - _GAIN / 4
     while needs.details and (looser := [n for n in _looser(needs) if share(sum(map(n.met_by, passing))) >= least]):

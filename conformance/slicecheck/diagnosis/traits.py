@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slicecheck.corpus.case import FEATURES, Case
 from slicecheck.corpus.filters import Filter
 from slicecheck.corpus.smaller import CONVERTED, HARMLESS
-from slicecheck.diagnosis.details import Details, details_of, features_named, has, in_words
+from slicecheck.diagnosis.details import Details, details_of, features_in, has, in_words
 from slicecheck.diagnosis.surroundings import facts_of
 from slicecheck.diagnosis.terms import NO_TERMS, TERMS, terms_of
 from sliceoracle.call import legal_windows
@@ -214,12 +214,11 @@ class Needs:
 
     def others(self) -> Iterator[str]:
         """The rest, in words."""
-        details = list(map(in_words, self.details))
-        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)) - features_named(details))
+        yield from sorted(self.features - set(FEATURES) - set(map(family, self.features)) - features_in(self.details))
         yield from (
             words.format(least) for words, least in zip((*SIZES, *TERMS), self.sizes + self.terms, strict=True) if least
         )
-        yield from details
+        yield from map(in_words, self.details)
 
 
 def _each_alone(numbers: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from slicecheck.corpus.case import Case
 from slicecheck.corpus.values import as_text
 from slicecheck.diagnosis.causes import in_words, symptoms
+from slicecheck.diagnosis.details import features_in
 from slicecheck.diagnosis.failures import Failure
 from slicecheck.diagnosis.joining import Bug
 from slicecheck.diagnosis.narrowing import needs_of
@@ -80,6 +81,7 @@ def write_up(
         minimal=replace(first.result, baseline=Standing.UNLISTED, entry=None),
         filter=rule,
         others=others,
+        implied=tuple(feature for feature in rule.having if feature in features_in(needs.details)),
         immaterial=(*(() if dtype_matters else _other_dtypes(shared.dtypes, peers)), *_contexts(bug)),
         fitting=dict(Counter(result.outcome for result in fitting)),
         nearby=_nearby(first) if first.border else "",

@@ -14,6 +14,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     minimal: Result  # of the smallest call that was seen to fail in this way
     filter: Filter  # takes all those failures
     others: tuple[str, ...] = ()  # what they all have that no filter can say, such as "a row of 256 or more"
+    implied: tuple[str, ...] = ()  # features of the filter that go without saying beside those
     immaterial: tuple[str, ...] = ()  # what was varied to no effect, such as "any dtype"
     fitting: dict[Outcome, int] = {}  # what became of the run's cases that meet all those conditions
     nearby: str = ""  # a call that is nearly the minimal one, and passes
