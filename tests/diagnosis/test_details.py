@@ -88,6 +88,11 @@ def window(call):
             "SLICE with an output length of 3 on the last axis",
         ),
         ("split_v", lambda c: c.params.size_splits[-1] == -1, "SPLIT_V with a size of -1 in the last output"),
+        (
+            "strided_slice",
+            lambda c: not c.params.begin,
+            "STRIDED_SLICE with whole input and exactly 0 entries in `begin`",
+        ),
         ("split", lambda c: c.params.num_splits == 4, "SPLIT with exactly 4 outputs"),
         ("split", lambda c: c.params.axis % c.input.ndim == 1, "SPLIT from rank 2 with the split on axis 1"),
     ],

@@ -54,6 +54,8 @@ def details_of(case: Case) -> frozenset[Details]:
     """Those of each axis and run of each output, and of the call as a whole. An illegal call has none."""
     windows = legal_windows(case.params, case.shape, case.index_dtype) or ()
     found = {frozenset({_OF_CALLS + counted(len(windows), "output")})} if windows else set()
+    if windows and getattr(case.params, "begin", None) == ():
+        found.add(frozenset({_OF_CALLS + "0 entries in `begin`"}))
     for number in {*range(len(windows))[:_PIECES], *range(len(windows))[-_PIECES:]}:
         window = windows[number]
         for axis, (kept, length) in enumerate(zip(window.axes, case.shape, strict=True)):
