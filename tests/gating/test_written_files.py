@@ -55,7 +55,10 @@ def test_a_generated_baseline_has_one_entry_for_each_bug(partial, tmp_path):
     entries = load_baseline(tmp_path / "known.yaml").entries
     assert status == 0, text
     wrong = sorted(entry.reason.split(":")[0] for entry in entries if entry.outcome == "wrong")
-    assert wrong == ["SLICE with a size of -1", "STRIDED_SLICE with offset and a start past the input's first element"]
+    assert wrong == [
+        "SLICE with both a size of -1 and the last index taken on one axis",
+        "STRIDED_SLICE with offset and a start past the input's first element",
+    ]
     refused = sorted(entry.reason.split(":")[0] for entry in entries if entry.outcome == "refused")
     assert refused == ["All operators on int8", "STRIDED_SLICE with new axis"]
 
