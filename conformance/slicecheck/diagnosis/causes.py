@@ -73,7 +73,7 @@ class Cause:
 
     @property
     def example(self) -> Result:
-        """The minimal call, which is no case of the run; or else the smallest member."""
+        """The minimal call, if one was found; or else the smallest member that stands for it."""
         return self.finding.minimal if self.finding else self.members[0]
 
     @property

@@ -45,10 +45,13 @@ def pinpointed(needs: Needs, failing: Sequence[Traits], passing: Sequence[Traits
     for _ in range(_PARTS):
         if found := best({wanted: (left & calls).bit_count() for wanted, calls in having.items()}, left.bit_count()):
             needs, left = replace(needs, details=(*needs.details, found)), left & having[found]
+
+    def fits_as_well(looser: Needs) -> bool:
+        return share(sum(map(looser.met_by, passing))) >= share(left.bit_count()) - _GAIN / 4
+
     # A size or a term may only have stood in for them.
-    least = share(left.bit_count()) - _GAIN / 4
-    while needs.details and (looser := [n for n in _looser(needs) if share(sum(map(n.met_by, passing))) >= least]):
-        needs = looser[0]
+    while needs.details and (looser := next(filter(fits_as_well, _looser(needs)), None)):
+        needs = looser
     return needs
 
 

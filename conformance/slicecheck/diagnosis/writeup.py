@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
@@ -59,6 +60,7 @@ def write_up(
     ids, traits = {result.id for result in own}, traits_of if first.case.context else traits_alone
     kinds = _kinds(first, failing, shared)
 
+    @functools.cache  # mostly, no detail is added
     def beside(needs: Needs) -> list[Result]:
         """The run's other cases that meet them."""
         rule, only_a_filter = needs.filter(ops), not any(needs.others())
